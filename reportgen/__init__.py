@@ -1,0 +1,7 @@
+"""Reports that test classifiers against the null-error baseline."""
+
+from reportgen.api import Report, evaluate, load
+from reportgen.errors import InputError, OutputWarning
+from reportgen.version import VERSION as __version__
+
+__all__ = ["InputError", "OutputWarning", "Report", "__version__", "evaluate", "load"]

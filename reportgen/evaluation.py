@@ -1,0 +1,246 @@
+"""A finished evaluation as plain, frozen data. Written as JSON, it is report.json."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+
+Verdict = Literal["better", "worse", "inconclusive"]
+Diagnosis = Literal[
+    "no_sign_of_trouble",
+    "too_few_rows",
+    "over_confident",
+    "under_confident",
+    "over_estimates",
+    "under_estimates",
+    "uneven",
+    "reversed",
+]
+Goal = Literal["best", "youden", "recall", "precision"]
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """A field that holds its default is left out of the JSON."""
+
+
+class Estimate(Record, frozen=True):
+    """A value with its interval, or null with the reason."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    reason: str | None = None
+
+    @classmethod
+    def undefined(cls, reason: str) -> "Estimate":
+        return cls(None, None, None, reason)
+
+    @classmethod
+    def around(cls, value: float, low: float, high: float) -> "Estimate":
+        """The interval is widened to hold the value."""
+        return cls(float(value), float(min(low, value)), float(max(high, value)))
+
+    def is_above(self, level: float) -> bool:
+        return self.low is not None and self.low > level
+
+    def is_below(self, level: float) -> bool:
+        return self.high is not None and self.high < level
+
+
+Metrics = dict[str, Estimate]
+
+
+class Definition(Record, frozen=True):
+    """What a metric is. The glossary and every table heading are drawn from these."""
+
+    title: str
+    family: Literal["overall", "class", "ranking", "probability"]
+    unit: Literal["share", "number"]
+    higher_is_better: bool | None
+    average_of: str | None = None
+    synonyms: str = ""
+    formula: str = ""
+    worked: str = ""  # the formula with the leader's own counts
+    meaning: str = ""
+    use: str = ""
+
+
+class Note(Record, frozen=True):
+    """An assumption made or a thing left out. A warning affects trust, and stands near the top."""
+
+    text: str
+    level: Literal["info", "warning"]
+
+
+class Reading(Record, frozen=True):
+    role: str
+    columns: list[str]
+
+
+class Source(Record, frozen=True):
+    """An input and how it was read. The name is never an absolute path."""
+
+    name: str
+    sha256: str | None
+    rows: int
+    readings: list[Reading]
+
+
+class Confusion(Record, frozen=True):
+    """The cells that are not empty, by class index. One past the last class is a blank prediction."""
+
+    actual: list[int]
+    predicted: list[int]
+    count: list[float]
+
+
+class Curve(Record, frozen=True):
+    x: list[float]
+    y: list[float]
+
+
+class Curves(Record, frozen=True):
+    roc: Curve
+    precision_recall: Curve
+
+
+class ClassResult(Record, frozen=True):
+    """One class against the rest."""
+
+    label: str
+    metrics: Metrics
+    curves: Curves | None = None
+
+
+class VsBaseline(Record, frozen=True):
+    """The test of the lead metric against the best constant rule."""
+
+    verdict: Verdict
+    p_value: float
+    nir_p_value: float | None
+    break_even_cost_ratios: tuple[float, float | None] | None  # a null upper end is unbounded
+    rival: str | None  # the class of the constant rule that decided the verdict; null for class shares
+    rows_to_settle: int | None
+
+
+class Cut(Record, frozen=True):
+    """What happens when scores at or above the threshold are called positive."""
+
+    threshold: float
+    tp: float
+    fn: float
+    fp: float
+    tn: float
+    metrics: dict[str, float | None]
+
+
+class Suggestion(Record, frozen=True):
+    goal: Goal
+    metric: str
+    target: float | None
+    threshold: float | None  # null where no cut reaches the target
+    metrics: Metrics
+
+
+class ScoreBins(Record, frozen=True):
+    """The share of each true class's rows whose score falls between two edges."""
+
+    edges: list[float]
+    positives: list[float]
+    negatives: list[float]
+
+
+class Thresholds(Record, frozen=True):
+    cuts: list[Cut]
+    in_use: float | None  # the cut that gives the reported predictions, if one does
+    suggestions: list[Suggestion]
+    scores: ScoreBins
+    net_benefit: Curve | None
+
+
+class CalibrationBin(Record, frozen=True):
+    start: float
+    end: float
+    n: float
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Record, frozen=True):
+    bins: list[CalibrationBin]
+    diagnoses: list[Diagnosis]
+
+
+class Model(Record, frozen=True):
+    name: str
+    rank: int  # by the lead metric, from 1; equal values share a rank
+    metrics: Metrics
+    vs_baseline: VsBaseline
+    per_class: list[ClassResult]
+    confusion: Confusion | None = None
+    curves: Curves | None = None  # for the positive class, or all classes pooled
+    thresholds: Thresholds | None = None
+    calibration: Calibration | None = None
+
+
+class Rule(Record, frozen=True):
+    """The constant rule that does best on the lead metric. Without a label it answers the class shares."""
+
+    label: str | None
+    value: float | None
+
+
+class Baseline(Record, frozen=True):
+    label: str
+    null_error_rate: float
+    metrics: Metrics
+    per_class: list[ClassResult]
+    best_rule: Rule
+    treat_all: Curve | None = None  # the net benefit of calling every row positive
+
+
+class Comparison(Record, frozen=True):
+    a: str
+    b: str
+    metric: str
+    difference: Estimate  # a - b
+    p_value: float
+    p_adjusted: float
+    only_a_right: float | None = None
+    only_b_right: float | None = None
+
+
+class Standing(Record, frozen=True):
+    """Who leads on the lead metric, and who cannot be told apart from the leader."""
+
+    leader: str
+    established: bool
+    level_with: list[str]
+    rows_to_settle: int | None
+
+
+class Evaluation(Record, frozen=True):
+    format_version: int
+    reportgen_version: str
+    created: str
+    title: str
+    task: Literal["binary", "multiclass"]
+    n: int
+    classes: list[str]
+    class_counts: list[float]
+    positive: str | None
+    metric: str  # the lead metric, behind the ranking and the verdict
+    confidence: float
+    baseline: Baseline
+    models: list[Model]
+    standing: Standing | None  # null for one model, or rows that cannot be paired
+    comparisons: list[Comparison]
+    notes: list[Note]
+    sources: list[Source]
+    arguments: list[str]  # the options that reproduce the report
+    definitions: dict[str, Definition]
+
+    @property
+    def ranked(self) -> list[Model]:
+        return sorted(self.models, key=lambda model: model.rank)

@@ -1,0 +1,115 @@
+"""The one options type. The command line and the Python API are both derived from its fields."""
+
+import dataclasses
+import math
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_origin
+
+import msgspec
+
+from reportgen.errors import InputError, did_you_mean
+
+NO_COLUMN = "none"  # as a column option: do not look for such a column
+
+
+def option(group: str, metavar: str, help: str, default: Any = None) -> Any:
+    return dataclasses.field(default=default, metadata={"group": group, "metavar": metavar, "help": help})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    truth: str | None = option("Columns", "COLUMN", "the true labels")
+    pred: tuple[str, ...] = option("Columns", "COLUMN", "predicted labels; repeat for several models", ())
+    score: tuple[str, ...] = option(
+        "Columns", "COLUMN", "scores or probabilities; repeat for several models or classes", ()
+    )
+    id: str | None = option("Columns", "COLUMN", f"pairs rows across files; '{NO_COLUMN}' pairs by position")
+    model_column: str | None = option(
+        "Columns", "COLUMN", f"names each row's model; '{NO_COLUMN}' if all rows are one model's"
+    )
+    count: str | None = option("Columns", "COLUMN", "how many rows each line stands for")
+
+    truth_file: str | None = option("Layout", "FILE", "take the true labels from this file")
+    matrix_rows: Literal["actual", "predicted"] | None = option(
+        "Layout", "actual|predicted", "what the rows of a ready confusion matrix are"
+    )
+    logits: bool = option("Layout", "", "the scores are logits: apply a sigmoid or softmax", False)
+    common_rows: bool = option("Layout", "", "compare models on the ids that all of them have", False)
+    missing: tuple[str, ...] = option("Layout", "TEXT", "a label that means 'missing'; repeatable", ())
+    sheet: str | None = option("Layout", "NAME", "the sheet of a workbook")
+
+    positive: str | None = option("Analysis", "LABEL", "the positive class of a binary task")
+    threshold: float | None = option("Analysis", "T", "predict the positive class where score >= T")
+    metric: str | None = option("Analysis", "KEY", "the metric behind the ranking and the verdict")
+    beta: float = option("Analysis", "B", "F-beta weighs recall B times as much as precision", 2.0)
+    cost_fn: float | None = option("Analysis", "X", "the cost of a miss (false negative)")
+    cost_fp: float | None = option("Analysis", "X", "the cost of a false alarm (false positive)")
+    confidence: float = option("Analysis", "LEVEL", "the level of the intervals and tests", 0.95)
+
+    title: str | None = option("Output", "TEXT", "the report's title")
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.confidence < 1:
+            raise InputError("--confidence must be at least 0.5 and below 1, such as 0.95.")
+        if self.threshold is not None and not math.isfinite(self.threshold):
+            raise InputError("--threshold must be a finite number.")
+        for name in ("beta", "cost_fn", "cost_fp"):
+            value = getattr(self, name)
+            if value is not None and not 1e-12 <= value <= 1e12:
+                raise InputError(f"{flag(name)} must be a positive number, between 1e-12 and 1e12.")
+
+    @property
+    def alpha(self) -> float:
+        return 1 - self.confidence
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """The costs of a miss and of a false alarm. Where only one is given, the other is 1."""
+        if self.cost_fn is None and self.cost_fp is None:
+            return None
+        return self.cost_fn or 1.0, self.cost_fp or 1.0
+
+    def arguments(self) -> Iterator[str]:
+        """These options as they would be typed."""
+        for name, field in FIELDS.items():
+            value = getattr(self, name)
+            if value == field.default:
+                continue
+            for item in value if isinstance(value, tuple) else [value]:
+                yield flag(name)
+                if item is not True:
+                    yield str(item).removesuffix(".0") if isinstance(item, float) else item
+
+
+FIELDS = {field.name: field for field in dataclasses.fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def is_repeatable(name: str) -> bool:
+    return get_origin(FIELDS[name].type) is tuple
+
+
+def parse_options(given: Mapping[str, Any]) -> Options:
+    """Validate options from any interface. None stands for 'not given'."""
+    return Options(**{name: _parse(name, value) for name, value in given.items() if value is not None})
+
+
+def _parse(name: str, value: Any) -> Any:
+    if name not in FIELDS:
+        raise InputError(f"There is no option {name!r}.{did_you_mean(name, FIELDS)}")
+    kind = FIELDS[name].type
+    if is_repeatable(name):
+        return tuple(str(item) for item in (value if isinstance(value, list | tuple) else [value]))
+    if kind == str | None:
+        return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    is_number = kind in (float, float | None)
+    try:
+        return float(str(value)) if is_number else msgspec.convert(value, kind)
+    except ValueError:
+        expected = "a number" if is_number else FIELDS[name].metadata["metavar"] or "true or false"
+        raise InputError(f"{flag(name)} takes {expected}, not {value!r}.") from None

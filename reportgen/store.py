@@ -1,0 +1,36 @@
+"""report.json: writing it, and reading it back."""
+
+from pathlib import Path
+
+import msgspec
+
+from reportgen.errors import InputError
+from reportgen.evaluation import FORMAT_VERSION, Evaluation
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+
+
+def to_json(evaluation: Evaluation) -> bytes:
+    return msgspec.json.encode(evaluation) + b"\n"
+
+
+def read_evaluation(path: Path) -> Evaluation:
+    try:
+        data = path.read_bytes()
+        version = msgspec.json.decode(data, type=_Header).format_version
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, and this reportgen reads up to {FORMAT_VERSION}.",
+                "Upgrade reportgen to open it.",
+            )
+        evaluation = msgspec.json.decode(data, type=Evaluation)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", "Give the path of a report.json.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not a report.json, or is damaged: {error}.",
+            "To make a report from result files, use `reportgen build`.",
+        ) from None
+    return evaluation
