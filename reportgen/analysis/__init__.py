@@ -1,0 +1,46 @@
+"""From predictions to an evaluation."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from reportgen.analysis.assess import assess_baseline, assess_model, classes_worth_a_curve
+from reportgen.analysis.compare import compare_models, ranks
+from reportgen.analysis.glossary import definitions
+from reportgen.analysis.notes import notes_on
+from reportgen.analysis.study import Study
+from reportgen.evaluation import FORMAT_VERSION, Evaluation
+from reportgen.options import Options
+from reportgen.predictions import Predictions
+from reportgen.version import VERSION
+
+
+def analyse(predictions: Predictions, options: Options, created: datetime) -> Evaluation:
+    study = Study(predictions, options)
+    curved = classes_worth_a_curve(study)
+    models = [assess_model(study, index, curved) for index in range(len(study.names))]
+    places = ranks([model.metrics[study.lead.key].value for model in models], study.lead.sign)
+    models = [replace(model, rank=rank) for model, rank in zip(models, places, strict=True)]
+    comparisons, standing = compare_models(study, models)
+    positive = predictions.positive
+    return Evaluation(
+        format_version=FORMAT_VERSION,
+        reportgen_version=VERSION,
+        created=created.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        title=options.title or "Classification report",
+        task="multiclass" if positive is None else "binary",
+        n=round(study.rows),
+        classes=list(study.classes),
+        class_counts=study.actual.tolist(),
+        positive=None if positive is None else study.classes[positive],
+        metric=study.lead.key,
+        confidence=options.confidence,
+        baseline=assess_baseline(study, models),
+        models=models,
+        standing=standing,
+        comparisons=comparisons,
+        notes=[*predictions.notes, *notes_on(study, models)],
+        sources=list(predictions.sources),
+        arguments=list(predictions.arguments),
+        definitions=definitions(study, models),
+    )

@@ -1,0 +1,149 @@
+"""Whether probabilities mean what they say: reliability bins, ECE, slope and intercept."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from reportgen.analysis.intervals import Uncertain, proportion, wald, z_score
+from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, ECE, EPSILON
+from reportgen.analysis.tally import Histogram, Split
+from reportgen.evaluation import Calibration, CalibrationBin, Diagnosis, Estimate, Metrics
+from reportgen.predictions import Floats, Mask
+
+EDGES = np.arange(11) / 10
+# Pooling probabilities this close in logit moves a fitted coefficient by about 1e-6.
+FINE_EDGES = np.unique(special.expit(np.arange(-36, 36, 1 / 128)))
+# Trouble can be ruled out only where the intervals are narrower than these.
+VAGUE_SLOPE, VAGUE_INTERCEPT = 1.0, 1.5
+
+
+def calibrate(forecasts: Split, binary: bool, alpha: float) -> tuple[Calibration, Metrics]:
+    (hits, hit_sum), (misses, miss_sum) = (_binned(side, EDGES[1:-1]) for side in _sides(forecasts))
+    rows, stated = hits + misses, hit_sum + miss_sum
+    filled = np.flatnonzero(rows)
+    bins = [
+        CalibrationBin(
+            float(EDGES[i]),
+            float(EDGES[i + 1]),
+            float(rows[i]),
+            float(stated[i] / rows[i]),
+            proportion(hits[i], rows[i], alpha),
+        )
+        for i in filled
+    ]
+    ece = _ece(rows[filled], hits[filled], stated[filled])
+    slope, intercept = _fit(forecasts, "slope"), _fit(forecasts, "intercept")
+    found = {ECE: ece, CALIBRATION_SLOPE: slope, CALIBRATION_INTERCEPT: intercept}
+    metrics = {
+        metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
+        for metric, value in found.items()
+    }
+    return Calibration(bins, _diagnose(ece, slope, intercept, binary, alpha)), metrics
+
+
+def _sides(forecasts: Split) -> tuple[Histogram, Histogram]:
+    return forecasts.positives, forecasts.negatives
+
+
+def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
+    """Rows, and the sum of their probabilities, per bin. A bin holds its upper edge, as in scikit-learn."""
+    starts = np.r_[0, np.searchsorted(side.keys, edges, "right")]
+    filled = np.diff(starts, append=len(side.keys)) > 0
+    rows, sums = np.zeros(len(starts)), np.zeros(len(starts))
+    rows[filled] = np.add.reduceat(side.mass, starts[filled])
+    sums[filled] = np.add.reduceat(side.mass * side.keys, starts[filled])
+    return rows, sums
+
+
+def _ece(rows: Floats, hits: Floats, stated: Floats) -> Uncertain:
+    """Noise adds to each bin's gap whichever way it falls, so the lower end allows for that."""
+    total, gaps = rows.sum(), np.abs(hits - stated)
+    observed, mean = (hits + 1) / (rows + 2), stated / rows
+    noise = np.sqrt(rows * np.maximum(observed * (1 - observed), mean * (1 - mean)))
+    inflation = float(noise @ np.exp(-0.5 * np.maximum(gaps / noise - 1, 0) ** 2)) * math.sqrt(2 / math.pi)
+    value = float(gaps.sum() / total)
+    spread = math.sqrt(float(noise @ noise) + max(float((gaps**2 / rows).sum()) - value**2 * total, 0))
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        margin = z_score(alpha) * spread / total
+        return max(value - margin - inflation / total, 0), min(value + margin, 1)
+
+    return Uncertain(value, bounds)
+
+
+def _fit(forecasts: Split, coefficient: Literal["slope", "intercept"]) -> Uncertain | None:
+    """Logistic regression of the outcome on the logit of its probability."""
+    positives, negatives = _sides(forecasts)
+    if not positives.total or not negatives.total:
+        return None
+    (hits, hit_logits), (misses, miss_logits) = _pooled_logits(positives), _pooled_logits(negatives)
+    mass, logits = np.r_[hits, misses], np.r_[hit_logits, miss_logits]
+    outcome, ones = np.arange(len(mass)) < len(hits), np.ones(len(mass))
+    if coefficient == "intercept":
+        return _logistic(ones[:, None], logits, outcome, mass)
+    if hit_logits[0] >= miss_logits[-1] - 1e-9 or miss_logits[0] >= hit_logits[-1] - 1e-9:
+        return None
+    return _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, mass)
+
+
+def _pooled_logits(side: Histogram) -> tuple[Floats, Floats]:
+    rows, sums = (side.mass, side.mass * side.keys)
+    if len(side.keys) > len(FINE_EDGES):
+        rows, sums = _binned(side, FINE_EDGES)
+    filled = rows > 0
+    return rows[filled], special.logit(np.clip(sums[filled] / rows[filled], EPSILON, 1 - EPSILON))
+
+
+def _logistic(design: Floats, offset: Floats, outcome: Mask, mass: Floats) -> Uncertain | None:
+    """The last coefficient, by damped Newton steps. None if they do not settle."""
+    signs = np.where(outcome, 1.0, -1.0)
+
+    def loss(coefficients: Floats) -> float:
+        return float(mass @ np.logaddexp(0, -signs * (design @ coefficients + offset)))
+
+    coefficients = np.zeros(design.shape[1])
+    for _ in range(200):
+        wrong = special.expit(-signs * (design @ coefficients + offset))
+        inverse = np.linalg.pinv((design.T * (mass * wrong * (1 - wrong))) @ design)
+        step = inverse @ (design.T @ (mass * signs * wrong))
+        if np.abs(step).max() < 1e-8:
+            # The sandwich variance holds where the fitted curve is the wrong shape; take the larger.
+            sandwich = inverse @ (design.T * (mass * wrong**2)) @ design @ inverse
+            variance = float(max(inverse[-1, -1], sandwich[-1, -1]))
+            return wald(float(coefficients[-1] + step[-1]), variance) if variance > 0 else None
+        step /= max(np.abs(step).max() / (5 + np.abs(coefficients).max()), 1)
+        current = loss(coefficients)
+        while loss(coefficients + step) > current * (1 + 1e-12):
+            step /= 2
+        coefficients = coefficients + step
+    return None
+
+
+def _diagnose(
+    ece: Uncertain, slope: Uncertain | None, intercept: Uncertain | None, binary: bool, alpha: float
+) -> list[Diagnosis]:
+    """Three looks at one question share its alpha."""
+    undefined = Estimate.undefined("")
+    shape, level = (fit.estimate(alpha / 3) if fit else undefined for fit in (slope, intercept))
+    if shape.is_below(0):
+        return ["reversed"]
+    signs: dict[Diagnosis, bool]
+    if binary:
+        signs = {
+            "over_confident": shape.is_below(1),
+            "under_confident": shape.is_above(1),
+            "over_estimates": level.is_below(0),
+            "under_estimates": level.is_above(0),
+        }
+    else:  # the probability is a confidence, so its level is what over- and under-confident mean
+        signs = {"over_confident": level.is_below(0), "under_confident": level.is_above(0)}
+    if found := [diagnosis for diagnosis, seen in signs.items() if seen]:
+        return found
+    if shape.is_below(1) or shape.is_above(1) or ece.estimate(alpha / 3).is_above(0):
+        return ["uneven"]
+    widths = [np.ptp(fit.bounds(alpha)) if fit else None for fit in (slope, intercept)]
+    if widths[1] is None or widths[1] > VAGUE_INTERCEPT or (widths[0] or 0) > VAGUE_SLOPE:
+        return ["too_few_rows"]
+    return ["no_sign_of_trouble"]

@@ -1,0 +1,75 @@
+"""Model against model: paired tests with Holm's correction, and whether a winner is established."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis import differences
+from reportgen.analysis.differences import Difference
+from reportgen.analysis.label_estimates import counts_of
+from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import ERROR_RATE
+from reportgen.analysis.metrics.scores import ROC_AUC
+from reportgen.analysis.resampling import resample
+from reportgen.analysis.significance import holm, rows_to_settle
+from reportgen.analysis.study import BY_ROWS_RIGHT, Study
+from reportgen.evaluation import Comparison, Model, Standing
+
+
+def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparison], Standing | None]:
+    comparisons: list[Comparison] = []
+    standing = None
+    for key in dict.fromkeys([study.lead.key, ERROR_RATE.key, ROC_AUC.key]):
+        gaps = {pair: gap for pair in study.pairs if (gap := _difference(study, key, *pair))}
+        adjusted = dict(zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True))
+        for (a, b), gap in gaps.items():
+            only = _only_right(study, a, b) if key in BY_ROWS_RIGHT else (None, None)
+            names = study.names[a], study.names[b]
+            comparisons.append(Comparison(*names, key, gap.estimate, gap.p_value, adjusted[a, b], *only))
+        if key == study.lead.key and gaps:
+            standing = _standing(study, models, gaps, adjusted)
+    return comparisons, standing
+
+
+def ranks(values: Sequence[float | None], sign: int) -> list[int]:
+    """From 1. Equal values share a rank, and an undefined one comes last."""
+    merits = np.array([-np.inf if value is None else sign * value for value in values])
+    return [1 + int((merits > merit + 1e-12).sum()) for merit in merits]
+
+
+def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
+    both = study.tally.both_right
+    assert both is not None
+    return float(both[a, a] - both[a, b]), float(both[b, b] - both[a, b])
+
+
+def _difference(study: Study, key: str, a: int, b: int) -> Difference | None:
+    metric, task = study.catalogue.all[key], study.task
+    if not isinstance(metric, LabelMetric):
+        return study.score_difference(key, a, b)
+    first, second = study.tally.models[a].confusion, study.tally.models[b].confusion
+    if first is None or second is None:
+        return None
+    if key in BY_ROWS_RIGHT:
+        only = _only_right(study, a, b)[:: metric.sign]
+        return differences.of_disagreements(only[0], only[1], study.rows, study.alpha)
+    value = float(metric(counts_of(first, task)) - metric(counts_of(second, task)))
+    joint = study.tally.joint[a, b]
+    draws = resample(joint, task, 2, lambda x, y: metric(x) - metric(y), differences.CAUTIOUS_PRIOR)
+    return differences.of_draws(value, draws, task, study.alpha)
+
+
+def _standing(
+    study: Study,
+    models: Sequence[Model],
+    gaps: dict[tuple[int, int], Difference],
+    adjusted: dict[tuple[int, int], float],
+) -> Standing:
+    leader, *rest = sorted(range(len(models)), key=lambda index: models[index].rank)
+    pairs = {other: (min(leader, other), max(leader, other)) for other in rest}
+    level = [other for other in rest if adjusted.get(pairs[other], 1) >= study.alpha]
+    needed = None
+    if level and (gap := gaps.get(pairs[level[0]])):
+        still_open = sum(p >= study.alpha for p in adjusted.values())
+        needed = rows_to_settle(study.rows, gap.z, study.alpha / still_open)
+    return Standing(study.names[leader], not level, [study.names[other] for other in level], needed)

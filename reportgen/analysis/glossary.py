@@ -1,0 +1,41 @@
+"""The definitions that a report carries, so that it can be drawn from its JSON alone."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.analysis.label_estimates import counts_of
+from reportgen.analysis.metrics.declaration import Metric
+from reportgen.analysis.study import Study
+from reportgen.evaluation import Definition, Model
+from reportgen.formatting import count
+
+CELL = re.compile(r"\b(TP|FP|FN|TN)\b")
+
+
+def definitions(study: Study, models: Sequence[Model]) -> dict[str, Definition]:
+    """Of every metric that a model has, overall or per class."""
+    used = {key for model in models for key in (*model.metrics, *model.per_class[0].metrics)}
+    cells = _leaders_cells(study, models)
+    metrics: dict[str, Metric] = {metric.key: metric for metric in study.catalogue.per_class}
+    overall = {key: metric for key, metric in study.catalogue.all.items() if metric.family == "overall"}
+    ordered = overall | metrics | study.catalogue.all
+
+    def define(metric: Metric) -> Definition:
+        if not CELL.search(metric.formula):
+            return metric.definition()
+        if study.task.positive is None and metric.family == "overall":
+            return metric.definition(formula="")  # it is written for two classes
+        return metric.definition(worked=CELL.sub(lambda cell: cells[cell[0]], metric.formula) if cells else "")
+
+    return {key: define(metric) for key, metric in ordered.items() if key in used}
+
+
+def _leaders_cells(study: Study, models: Sequence[Model]) -> dict[str, str]:
+    leader = min(range(len(models)), key=lambda index: models[index].rank)
+    confusion, positive = study.tally.models[leader].confusion, study.task.positive
+    if confusion is None or positive is None:
+        return {}
+    c = counts_of(confusion, study.task)
+    if c.blank.any():  # four cells no longer tell the whole story
+        return {}
+    return {name: count(getattr(c, name.lower())[positive]) for name in ("TP", "FP", "FN", "TN")}

@@ -1,0 +1,79 @@
+"""The catalogue: which metrics a task has. To add one, declare it beside its kind and list it here."""
+
+from dataclasses import dataclass
+
+from reportgen.analysis.metrics import labels, scores
+from reportgen.analysis.metrics.declaration import AVERAGES, Average, LabelMetric, LossMetric, Metric, RankingMetric
+from reportgen.analysis.tally import Task
+from reportgen.errors import InputError, did_you_mean
+from reportgen.options import Options
+
+OVERALL = (
+    labels.ACCURACY,
+    labels.ERROR_RATE,
+    labels.ERRORS_AVOIDED,
+    labels.BALANCED_ACCURACY,
+    labels.MCC,
+    labels.KAPPA,
+)
+PER_CLASS = (labels.PRECISION, labels.RECALL, labels.SPECIFICITY, labels.F1)
+BINARY_ONLY = (labels.NPV, labels.FPR, labels.FNR, labels.PREVALENCE)
+RANKING = (scores.ROC_AUC, scores.AVERAGE_PRECISION)
+LOSSES = (scores.LOG_LOSS, scores.BRIER)
+CALIBRATION = (scores.BRIER_SKILL, scores.ECE, scores.CALIBRATION_SLOPE, scores.CALIBRATION_INTERCEPT)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    labels: dict[str, LabelMetric]  # each gives one value for a model
+    per_class: list[LabelMetric]
+    ranking: dict[str, tuple[RankingMetric, str, Average]]  # the metric, its per-class key, its average
+    losses: dict[str, LossMetric]
+
+    @classmethod
+    def of(cls, task: Task, options: Options) -> "Catalogue":
+        per_class = [*PER_CLASS, labels.f_score(options.beta)]
+        of_labels = list(OVERALL)
+        if task.positive is None:
+            if options.costs:
+                raise InputError(f"--cost-fn and --cost-fp need two classes; these results have {task.classes}.")
+            ranking = [(scores.averaged(m, average), m.key, average) for m in RANKING for average in AVERAGES]
+        else:
+            if options.costs:
+                of_labels.append(labels.expected_cost(*options.costs, task.positive))
+            of_labels += [labels.for_class(metric, task.positive) for metric in (*per_class, *BINARY_ONLY)]
+            ranking = [(metric, metric.key, "macro") for metric in RANKING]
+        of_labels += [labels.averaged(metric, average) for metric in per_class for average in AVERAGES]
+        return cls(
+            {metric.key: metric for metric in of_labels},
+            per_class,
+            {entry[0].key: entry for entry in ranking},
+            {metric.key: metric for metric in LOSSES},
+        )
+
+    @property
+    def all(self) -> dict[str, Metric]:
+        """Every metric of a model, in the order that reports show them."""
+        ranking = [metric for metric, _, _ in self.ranking.values()]
+        metrics = [*self.labels.values(), *ranking, *self.losses.values(), *CALIBRATION]
+        return {metric.key: metric for metric in metrics}
+
+    def lead(self, key: str) -> Metric:
+        """The metric that --metric names, if it can rank models."""
+        metrics = self.all
+        if key in metrics and metrics[key].can_lead:
+            return metrics[key]
+        choices = f"Choose from: {', '.join(key for key, metric in metrics.items() if metric.can_lead)}."
+        if key == labels.ERRORS_AVOIDED.key or key == scores.BRIER_SKILL.key:
+            same = labels.ERROR_RATE.key if key in self.labels else scores.BRIER.key
+            raise InputError(f"--metric {key} ranks models as {same} does: use --metric {same}.")
+        if key in metrics:
+            raise InputError(
+                f"--metric {key} cannot rank models: no model can beat a constant answer on it.",
+                f"To hold a model to a level of it, use --require. {choices}",
+            )
+        if key == "expected_cost" and "prevalence" in metrics:
+            raise InputError("--metric expected_cost needs the costs: add --cost-fn and --cost-fp.")
+        if f"{key}_macro" in metrics:
+            raise InputError(f"--metric {key} needs an average beyond two classes, such as {key}_macro.")
+        raise InputError(f"--metric {key} is not a metric of this task.{did_you_mean(key, metrics)}", choices)

@@ -1,0 +1,90 @@
+"""What a metric declares. Its kind says what it needs: counts, a ranking, or probabilities."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.analysis.counts import Counts
+from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.tally import Task
+from reportgen.evaluation import Definition
+from reportgen.predictions import Floats, Rows
+
+Average = Literal["macro", "micro", "weighted"]
+AVERAGES: tuple[Average, ...] = ("macro", "micro", "weighted")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    key: str
+    title: str
+    family: Literal["overall", "class", "ranking", "probability"]
+    synonyms: str = ""
+    formula: str = ""  # for a label metric, in terms of TP, FP, FN and TN
+    meaning: str = ""
+    use: str = ""
+    unit: Literal["share", "number"] = "share"
+    higher_is_better: bool | None = True
+    range: tuple[float, float] = (0, 1)
+    undefined_when: str = ""
+    can_lead: bool = True  # False where a constant rule gets the best possible value
+    average_of: str | None = None
+
+    @property
+    def sign(self) -> int:
+        """Multiplied by this, higher is better."""
+        return 1 if self.higher_is_better else -1
+
+    def definition(self, **changes: str) -> Definition:
+        """An average is explained by the metric that it averages."""
+        facts = Definition(self.title, self.family, self.unit, self.higher_is_better, self.average_of)
+        words = {name: getattr(self, name) for name in ("synonyms", "formula", "meaning", "use")} | changes
+        return facts if self.average_of else replace(facts, **words)
+
+
+class Ratio(NamedTuple):
+    part: Floats
+    whole: Floats
+
+    def quotient(self, undefined: float = math.nan) -> Floats:
+        part, whole = np.broadcast_arrays(self.part, self.whole)
+        return np.divide(part, whole, out=np.full(part.shape, undefined, float), where=whole > 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelMetric(Metric):
+    """One function gives the value, its resampled interval, and its value at every threshold.
+
+    In the "class" family it gives a value per class.
+    """
+
+    ratio: Callable[[Counts], Ratio]
+    is_proportion: bool = False  # rows out of rows, which takes a Wilson interval
+
+    def __call__(self, counts: Counts) -> Floats:
+        return self.ratio(counts).quotient()
+
+
+class Linearised(NamedTuple):
+    """A value with each ranking cell's influence on it, which gives variances and covariances."""
+
+    value: float
+    influence: Floats
+    excess: float = 0.0  # the value's expected overstatement
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingMetric(Metric):
+    linearise: Callable[[Ranking], Linearised]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossMetric(Metric):
+    """The mean of a loss that each row has."""
+
+    loss: Callable[[Rows, Task], Floats]
+    surprise: float  # the loss of a confident mistake, which a test set may happen to lack

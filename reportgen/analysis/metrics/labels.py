@@ -1,0 +1,265 @@
+"""Metrics of predicted labels."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.counts import Counts
+from reportgen.analysis.metrics.declaration import Average, LabelMetric, Ratio
+from reportgen.formatting import exact, mid_sentence
+
+
+def _balanced_accuracy(c: Counts) -> Ratio:
+    return Ratio(RECALL.ratio(c).quotient(0).sum(-1), (c.actual > 0).sum(-1))
+
+
+def _beyond_chance(c: Counts) -> Ratio:
+    """Agreement beyond what the class totals alone would give, and the most that it could be."""
+    return Ratio((c.tp * c.others - c.actual * c.fp).sum(-1), (c.actual * (c.rows[..., None] - c.predicted)).sum(-1))
+
+
+def _mcc(c: Counts) -> Ratio:
+    answers = np.concatenate([c.predicted, np.zeros_like(c.tp[..., :1]) + c.blank.sum(-1)[..., None]], -1)
+    spread = [(side * (side.sum(-1, keepdims=True) - side)).sum(-1) for side in (c.actual, answers)]
+    scale = np.sqrt(spread[0] * spread[1])
+    return Ratio(np.where(scale > 0, _beyond_chance(c).part, 0), np.where(scale > 0, scale, 1))
+
+
+def _errors_avoided(c: Counts) -> Ratio:
+    majority = c.actual.max(-1)
+    return Ratio(c.right - majority, c.rows - majority)
+
+
+ACCURACY = LabelMetric(
+    key="accuracy",
+    title="Accuracy",
+    family="overall",
+    formula="(TP + TN) / (TP + FN + FP + TN)",
+    meaning="The share of rows that are predicted correctly.",
+    use="Trust it only when the classes are balanced and both kinds of mistake cost the same. "
+    "With a rare class, always predicting the common one scores high.",
+    ratio=lambda c: Ratio(c.right, c.rows),
+    is_proportion=True,
+)
+ERROR_RATE = LabelMetric(
+    key="error_rate",
+    title="Error rate",
+    family="overall",
+    synonyms="misclassification rate",
+    formula="(FP + FN) / (TP + FN + FP + TN)",
+    meaning="The share of rows that are predicted wrongly: 1 minus accuracy.",
+    use="Read it against the null error rate, the error of always predicting the most frequent class.",
+    higher_is_better=False,
+    ratio=lambda c: Ratio(c.rows - c.right, c.rows),
+    is_proportion=True,
+)
+ERRORS_AVOIDED = LabelMetric(
+    key="errors_avoided",
+    title="Baseline errors avoided",
+    family="overall",
+    synonyms="proportional reduction in error",
+    formula="1 − error rate / null error rate",
+    meaning="How much of the baseline’s error is gone: 0% is no gain, 100% is no error, and below 0% is a loss.",
+    use="It puts accuracy in proportion: 95% is poor when 94% comes free.",
+    range=(-math.inf, 1),
+    undefined_when="the baseline makes no errors",
+    can_lead=False,
+    ratio=_errors_avoided,
+)
+BALANCED_ACCURACY = LabelMetric(
+    key="balanced_accuracy",
+    title="Balanced accuracy",
+    family="overall",
+    formula="(TP / (TP + FN) + TN / (TN + FP)) / 2",
+    meaning="The mean recall of the classes. Guessing scores 1 divided by the number of classes.",
+    use="Use it when a rare class matters as much as a common one.",
+    ratio=_balanced_accuracy,
+)
+MCC = LabelMetric(
+    key="mcc",
+    title="MCC",
+    family="overall",
+    synonyms="Matthews correlation coefficient, phi",
+    formula="(TP × TN − FP × FN) / √((TP + FP) × (TP + FN) × (TN + FP) × (TN + FN))",
+    meaning="The correlation of predictions with the truth. It runs from −1 (always opposite) through "
+    "0 (chance) to 1 (always right).",
+    use="A good single number for imbalanced classes: it is high only when every kind of mistake is rare.",
+    unit="number",
+    range=(-1, 1),
+    ratio=_mcc,
+)
+KAPPA = LabelMetric(
+    key="kappa",
+    title="Cohen’s kappa",
+    family="overall",
+    formula="(accuracy − chance agreement) / (1 − chance agreement)",
+    meaning="Agreement with the truth beyond what guessing at the same rates would give: 0 is chance, 1 perfect.",
+    use="Use it to discount lucky agreement. It depends on the class balance, so compare it within one test set.",
+    unit="number",
+    range=(-1, 1),
+    undefined_when="only one class is true or predicted",
+    ratio=_beyond_chance,
+)
+PRECISION = LabelMetric(
+    key="precision",
+    title="Precision",
+    family="class",
+    synonyms="positive predictive value, PPV",
+    formula="TP / (TP + FP)",
+    meaning="Of the rows predicted to be in the class, the share that are.",
+    use="It matters when false alarms are costly, as when a spam filter hides real mail.",
+    undefined_when="the class is never predicted",
+    ratio=lambda c: Ratio(c.tp, c.predicted),
+    is_proportion=True,
+)
+RECALL = LabelMetric(
+    key="recall",
+    title="Recall",
+    family="class",
+    synonyms="sensitivity, true positive rate, TPR",
+    formula="TP / (TP + FN)",
+    meaning="Of the rows in the class, the share that are found.",
+    use="It matters when misses are costly, as in diagnosis or fraud detection.",
+    undefined_when="the class has no rows",
+    can_lead=False,
+    ratio=lambda c: Ratio(c.tp, c.actual),
+    is_proportion=True,
+)
+SPECIFICITY = LabelMetric(
+    key="specificity",
+    title="Specificity",
+    family="class",
+    synonyms="true negative rate, TNR",
+    formula="TN / (TN + FP)",
+    meaning="Of the rows outside the class, the share that are correctly cleared.",
+    use="It matters in screening, where a small loss of specificity means many false alarms.",
+    undefined_when="no other class has rows",
+    can_lead=False,
+    ratio=lambda c: Ratio(c.tn, c.others),
+    is_proportion=True,
+)
+NPV = LabelMetric(
+    key="npv",
+    title="Negative predictive value",
+    family="class",
+    synonyms="NPV",
+    formula="TN / (TN + FN)",
+    meaning="Of the rows predicted negative, the share that are.",
+    use="It says how far an all-clear can be trusted. Like precision, it changes with the prevalence.",
+    undefined_when="no row is predicted negative",
+    ratio=lambda c: Ratio(c.tn, c.tn + c.fn - c.blank),
+    is_proportion=True,
+)
+FPR = LabelMetric(
+    key="fpr",
+    title="False positive rate",
+    family="class",
+    synonyms="type I error rate, fall-out, FPR",
+    formula="FP / (FP + TN)",
+    meaning="Of the negative rows, the share that raise a false alarm: 1 minus specificity.",
+    use="Multiply it by the number of negatives you expect, to see how many alarms will need checking.",
+    higher_is_better=False,
+    undefined_when="there are no negative rows",
+    can_lead=False,
+    ratio=lambda c: Ratio(c.others - c.tn, c.others),
+    is_proportion=True,
+)
+FNR = LabelMetric(
+    key="fnr",
+    title="False negative rate",
+    family="class",
+    synonyms="type II error rate, miss rate, FNR",
+    formula="FN / (FN + TP)",
+    meaning="Of the positive rows, the share that are missed: 1 minus recall.",
+    use="Use it to state a limit on misses.",
+    higher_is_better=False,
+    undefined_when="there are no positive rows",
+    can_lead=False,
+    ratio=lambda c: Ratio(c.fn, c.actual),
+    is_proportion=True,
+)
+PREVALENCE = LabelMetric(
+    key="prevalence",
+    title="Prevalence",
+    family="class",
+    synonyms="base rate",
+    formula="(TP + FN) / (TP + FN + FP + TN)",
+    meaning="The share of rows that are positive. It describes the data, not the model.",
+    use="Where it differs in real use, precision and negative predictive value will differ too.",
+    higher_is_better=None,
+    can_lead=False,
+    ratio=lambda c: Ratio(c.actual, c.actual + c.others),
+    is_proportion=True,
+)
+
+
+def f_score(beta: float) -> LabelMetric:
+    weight = beta * beta
+    return LabelMetric(
+        key="fbeta",
+        title=f"F-beta (β = {exact(beta)})",
+        family="class",
+        formula=f"{1 + weight:g} × TP / ({1 + weight:g} × TP + {weight:g} × FN + FP)",
+        meaning="Like F1, with a tilt: beta = 2 weighs recall twice as much as precision, and beta = 0.5 "
+        "weighs it half as much.",
+        use="Use it when one kind of mistake matters more, but you cannot put a cost on it.",
+        unit="number",
+        undefined_when="the class is neither true nor predicted",
+        ratio=lambda c: Ratio((1 + weight) * c.tp, (1 + weight) * c.tp + weight * c.fn + c.fp),
+    )
+
+
+F1 = replace(
+    f_score(1),
+    key="f1",
+    title="F1",
+    synonyms="F-score, Dice coefficient",
+    formula="2 × TP / (2 × TP + FN + FP)",
+    meaning="The harmonic mean of precision and recall, so it is high only when both are.",
+    use="Use it when the class is rare and misses and false alarms both matter. It ignores true negatives.",
+)
+
+
+def expected_cost(miss: float, alarm: float, positive: int) -> LabelMetric:
+    return LabelMetric(
+        key="expected_cost",
+        title="Expected cost",
+        family="overall",
+        formula=f"({exact(miss)} × FN + {exact(alarm)} × FP) / (TP + FN + FP + TN)",
+        meaning=f"The mean cost per row, when a miss costs {exact(miss)} and a false alarm {exact(alarm)}.",
+        use="When the costs are known, this is the number to decide by.",
+        unit="number",
+        higher_is_better=False,
+        range=(0, max(miss, alarm)),
+        ratio=lambda c: Ratio(miss * c.fn[..., positive] + alarm * c.fn[..., 1 - positive], c.rows),
+    )
+
+
+def for_class(metric: LabelMetric, label: int) -> LabelMetric:
+    def ratio(c: Counts) -> Ratio:
+        part, whole = metric.ratio(c)
+        return Ratio(part[..., label], whole[..., label])
+
+    return replace(metric, ratio=ratio)
+
+
+def averaged(metric: LabelMetric, average: Average) -> LabelMetric:
+    """Over the classes that are true or predicted. An undefined value counts as 0."""
+
+    def ratio(c: Counts) -> Ratio:
+        per_class, present = metric.ratio(c), c.actual + c.predicted > 0
+        if average == "micro":
+            return Ratio((per_class.part * present).sum(-1), (per_class.whole * present).sum(-1))
+        weights = c.actual if average == "weighted" else present
+        return Ratio((per_class.quotient(0) * weights).sum(-1), weights.sum(-1))
+
+    return replace(
+        metric,
+        key=f"{metric.key}_{average}",
+        title=f"{average.capitalize()} {mid_sentence(metric.title)}",
+        average_of=metric.key,
+        can_lead=True,
+        ratio=ratio,
+        is_proportion=False,
+    )

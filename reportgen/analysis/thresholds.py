@@ -1,0 +1,170 @@
+"""What each threshold of a binary model's score would do, and which ones to consider."""
+
+import math
+from collections.abc import Iterator
+from decimal import ROUND_FLOOR, Decimal
+
+import numpy as np
+
+from reportgen.analysis.counts import Counts
+from reportgen.analysis.curves import curve
+from reportgen.analysis.label_estimates import counts_of, estimate_labels
+from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.study import Entrant, Study
+from reportgen.analysis.tally import Histogram, Split
+from reportgen.evaluation import Curve, Cut, Goal, ScoreBins, Suggestion, Thresholds
+from reportgen.predictions import Codes, Floats
+
+TARGETS = (0.9, 0.95, 0.99)
+SHOWN = ("precision", "recall", "specificity", "f1", "error_rate", "expected_cost")
+RISKS = np.r_[np.arange(1, 10) / 1000, np.arange(1, 100) / 100]  # the thresholds of a decision curve
+SCORE_BINS = 25
+
+
+def treat_all(prevalence: float) -> Curve:
+    return curve(RISKS, _net_benefit(prevalence, 1 - prevalence))
+
+
+def _net_benefit(tp: Floats | float, fp: Floats | float) -> Floats:
+    return tp - fp * RISKS / (1 - RISKS)
+
+
+class Sweep:
+    """A binary model's scores, in the units that --threshold takes."""
+
+    def __init__(self, study: Study, entrant: Entrant) -> None:
+        tally, scoring = entrant.tally, entrant.scoring
+        assert tally.scores and scoring and scoring.overall and study.task.positive is not None
+        self.study, self.tally, self.positive = study, tally, study.task.positive
+        self.is_probability = tally.forecasts is not None
+        self.split: Split = tally.forecasts or tally.scores[0]
+        self.sides = self.split.positives, self.split.negatives
+        self.ranking = scoring.overall.ranking if self.split is tally.scores[0] else Ranking.of([self.split])
+        self.lowest = min(float(side.keys[0]) for side in self.sides)
+        self.highest = max(float(side.keys[-1]) for side in self.sides)
+        metrics = study.catalogue.labels
+        self.metrics = [metrics[key] for key in dict.fromkeys([*SHOWN, study.lead.key]) if key in metrics]
+
+    def analyse(self) -> Thresholds:
+        suggestions, in_use = list(self._suggestions()), self._in_use()
+        chosen = [t for t in (in_use, *(s.threshold for s in suggestions)) if t is not None]
+        net_benefit = None
+        if self.is_probability:
+            tp, fp = (side.at_least(RISKS) / self.split.total for side in self.sides)
+            net_benefit = curve(RISKS, _net_benefit(tp, fp))
+        cuts = self._cuts(np.unique(np.r_[self._grid(), chosen]))
+        return Thresholds(cuts, in_use, suggestions, self._score_bins(), net_benefit)
+
+    def _counts(self, thresholds: Floats) -> Counts:
+        tp, fp = (side.at_least(thresholds) for side in self.sides)
+        return Counts.of_binary(tp, fp, self.tally.scored, self.positive)
+
+    def _cuts(self, thresholds: Floats) -> list[Cut]:
+        c = self._counts(thresholds)
+        cells = np.stack([thresholds, *(cell[:, self.positive] for cell in (c.tp, c.fn, c.fp, c.tn))], 1).tolist()
+        values = np.stack([metric(c) for metric in self.metrics], 1).tolist()
+        keys = [metric.key for metric in self.metrics]
+        return [
+            Cut(t, tp, fn, fp, tn, {k: None if math.isnan(v) else v for k, v in zip(keys, row, strict=True)})
+            for (t, tp, fn, fp, tn), row in zip(cells, values, strict=True)
+        ]
+
+    def _grid(self) -> list[float]:
+        """Round steps over the range, and steps by rank for scores that crowd into a part of it."""
+        if self.is_probability:
+            even = [step / 100 for step in range(101)]
+        else:
+            step = (self.highest - self.lowest) / 100 or 1.0
+            even = [_short(self.lowest + step * i, self.lowest + step * (i - 1)) for i in range(101)]
+        shares = np.linspace(0, 1, 21)[1:]
+        ranked = np.unique([_score_at(side, shares * side.total) for side in self.sides])
+        apart = [float(f"{score:.2g}") for score in ranked if not self.is_probability or 1e-6 < score < 0.1]
+        return even + apart
+
+    def _in_use(self) -> float | None:
+        """A threshold that gives the reported counts."""
+        if self.study.options.threshold is not None:
+            return self.study.options.threshold
+        if self.tally.confusion is None:
+            return None
+        reported = counts_of(self.tally.confusion, self.study.task)
+        flagged = [float(reported.tp[self.positive]), float(reported.fp[self.positive])]
+        reached = [_score_at(side, np.array([n]))[0] for side, n in zip(self.sides, flagged, strict=True) if n]
+        natural = 0.5 if self.is_probability else 0.0
+        for threshold in [natural, self._plain(min(reached)) if reached else self._above_all()]:
+            if [side.at_least(np.array([threshold]))[0] for side in self.sides] == flagged:
+                return threshold
+        return None
+
+    def _suggestions(self) -> Iterator[Suggestion]:
+        r, metrics = self.ranking, self.study.catalogue.labels
+        corners = np.r_[r.cuts[_outer_corners(r.fp, r.tp)], self._above_all()]
+        counts = self._counts(corners)
+        lead = [] if self.study.lead.key in ("precision", "npv") else [self.study.lead.key]
+        for key in dict.fromkeys([*lead, "expected_cost", "f1", "fbeta", "balanced_accuracy"]):
+            if metric := metrics.get(key):
+                merit = np.nan_to_num(np.round(metric.sign * metric(counts), 12), nan=-np.inf)
+                best = corners[np.flatnonzero(merit == merit.max())[-1]]
+                yield self._suggest("youden" if key == "balanced_accuracy" else "best", metric, None, best)
+        for goal, values, pick in (("recall", r.tp / r.positives, -1), ("precision", r.tp / (r.tp + r.fp), 0)):
+            for target in TARGETS:
+                reaching = np.flatnonzero(values >= target - 1e-12)
+                cut = r.cuts[reaching[pick]] if len(reaching) else None
+                yield self._suggest(goal, metrics[goal], target, cut)  # type: ignore[arg-type]
+
+    def _suggest(self, goal: Goal, metric: LabelMetric, target: float | None, cut: float | None) -> Suggestion:
+        if cut is None:
+            return Suggestion(goal, metric.key, target, None, {})
+        threshold = self._plain(cut) if cut <= self.highest else float(cut)
+        c, task = self._counts(np.array([threshold])), self.study.task
+        mass = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]])
+        keys = task.cell(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
+        confusion = Histogram(keys[mass > 0], mass[mass > 0])
+        estimates = estimate_labels(confusion, task, self.metrics, self.study.alpha)
+        return Suggestion(goal, metric.key, target, threshold, estimates)
+
+    def _plain(self, cut: float) -> float:
+        """The shortest number that cuts the rows in the same place."""
+        below = [side.keys[: np.searchsorted(side.keys, cut)][-1:] for side in self.sides]
+        return _short(float(cut), float(np.concatenate(below).max(initial=-np.inf)))
+
+    def _above_all(self) -> float:
+        if self.is_probability and self.highest < 1:
+            return _short(min(1.0, self.highest * 1.1 + 1e-9), self.highest)
+        return _short(self.highest + (abs(self.highest) / 10 or 1), self.highest)
+
+    def _score_bins(self) -> ScoreBins:
+        start, end = self.lowest, self.highest
+        if self.is_probability:
+            start, end = 0.0, next(top for top in (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0) if top >= end)
+        edges = np.linspace(start, end if end > start else start + max(abs(start), 1), SCORE_BINS + 1)
+        shares = [np.abs(np.diff(side.at_least(edges[:-1]), append=0)) / side.total for side in self.sides]
+        return ScoreBins(edges.tolist(), shares[0].tolist(), shares[1].tolist())
+
+
+def _score_at(side: Histogram, flagged: Floats) -> Floats:
+    """The highest threshold that flags at least this many of a side's rows."""
+    from_top = np.searchsorted(side.tail[::-1], np.minimum(flagged, side.total))
+    return side.keys[len(side.keys) - np.maximum(from_top, 1)]
+
+
+def _short(value: float, floor: float) -> float:
+    """The number with the fewest digits, two at least, in (floor, value]."""
+    exact = Decimal(repr(value))
+    for exponent in range(exact.adjusted() - 1, exact.adjusted() - 17, -1):
+        if (candidate := float(exact.quantize(Decimal(1).scaleb(exponent), ROUND_FLOOR))) > floor:
+            return candidate
+    return value
+
+
+def _outer_corners(fp: Floats, tp: Floats) -> Codes:
+    """Thin the cuts towards the ROC curve's convex hull, where every best cut lies."""
+    kept = np.arange(len(fp))
+    while len(kept) > 5000:
+        across, up = np.diff(fp), np.diff(tp)
+        outer = np.flatnonzero(np.r_[True, up[1:] * across[:-1] > up[:-1] * across[1:], True])
+        if len(outer) > 0.95 * len(kept):
+            break
+        kept, fp, tp = kept[outer], fp[outer], tp[outer]
+    return kept
