@@ -1,0 +1,147 @@
+"""Columns that hold one score per class, such as prob_cat and prob_dog."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.loader.names import parse, squashed, word_spans
+from reportgen.loader.spelling import folded, identity
+from reportgen.loader.table import Column
+from reportgen.predictions import Floats
+
+ALIASES = {"pos": "1", "positive": "1", "neg": "0", "negative": "0"}
+Template = tuple[str, str]  # what stands before the class in a name, and after it
+
+
+@dataclass(frozen=True)
+class Family:
+    """One model's scores: a lone column, a column of vectors, or a column per class."""
+
+    columns: list[Column]
+    classes: list[str] | None = None  # the class of each column, where the names say it
+    model: str = ""
+
+    @property
+    def is_lone(self) -> bool:
+        return len(self.columns) == 1 and self.classes is None and not self.columns[0].is_wide
+
+
+def sums_to_one(values: Floats) -> bool:
+    """Within what rounding every value to its last decimal could do."""
+    values = values[np.isfinite(values).all(axis=1)] if not np.isfinite(values).all() else values
+    sample = values[:1000]
+    places = next((d for d in (1, 2, 3, 4, 5) if np.abs(sample - sample.round(d)).max(initial=0) < 1e-7), None)
+    rounding = min(values.shape[1] * 0.5 * 10.0**-places, 0.1) if places else 0
+    tolerance = max(rounding, 0.005) + 1e-9  # half precision is off by up to 0.004
+    return bool(values.min(initial=0) >= 0 and np.abs(values.sum(axis=1) - 1).max(initial=0) <= tolerance)
+
+
+def add_up(columns: Sequence[Column]) -> bool:
+    values = [column.head.numbers for column in columns]
+    return len(columns) > 1 and all(v is not None for v in values) and sums_to_one(np.column_stack(values))  # type: ignore[arg-type]
+
+
+def class_families(columns: Sequence[Column], labels: set[str], target: str, asked_for: bool) -> list[Family]:
+    """`labels` are the true and predicted ones as written. Columns that --score names need no role word."""
+    matcher = _Matcher(labels, target)
+    groups: dict[Template, dict[Column, str]] = defaultdict(dict)
+    for column in columns:
+        if (match := matcher.match(column.name, asked_for)) and column.head.numbers is not None:
+            groups[match[0]][column] = match[1]
+    taken = {column for group in groups.values() for column in group}
+    free = [column for column in columns if column not in taken]
+    families = [_family(template, group, free, matcher) for template, group in groups.items()]
+    found = [family for family in families if family]
+    used = {column for family in found for column in family.columns}
+    return found + list(_nameless([c for c in columns if c not in used], len(matcher.classes), target, asked_for))
+
+
+class _Matcher:
+    def __init__(self, labels: set[str], target: str) -> None:
+        self.target = target
+        self.classes = {folded(label) for label in labels}
+        self.exact = {identity(label): label for label in labels}
+        self.spelled = {label.casefold() for label in labels}
+        loose = defaultdict(list)
+        for label in sorted(labels):
+            loose[squashed(label)].append(label)
+        # R and others rewrite punctuation in names, which can make two classes look alike.
+        self.loose = {key: same[0] for key, same in loose.items() if key and len({*map(folded, same)}) == 1}
+        if self.classes <= {"0", "1"}:
+            self.loose |= ALIASES
+
+    def match(self, name: str, asked_for: bool) -> tuple[Template, str] | None:
+        """The longest part of the name that is a class, exactly or else loosely."""
+        spans = word_spans(name)
+        inside = {position for start, end in spans for position in range(start + 1, end)}
+        edges = [position for position in range(len(name) + 1) if position not in inside][:60]
+        parts = sorted(((a, b) for a in edges for b in edges if a < b), key=lambda part: part[0] - part[1])
+        for exactly in (True, False):
+            for start, end in parts:
+                text = name[start:end]
+                if text != text.strip() or not (exactly or (text[0].isalnum() and text[-1].isalnum())):
+                    continue
+                label = self.exact.get(identity(text)) if exactly else self.loose.get(squashed(text))
+                template = name[:start], name[end:]
+                if label is not None and self._fits(text, template, asked_for):
+                    return template, label
+        return None
+
+    def _fits(self, text: str, template: Template, asked_for: bool) -> bool:
+        if re.search(r"\d\.?$", template[0]) or re.match(r"\.\d", template[1]):
+            return False  # part of a number, as in pred_0.5
+        if text.casefold() == "true" and "true" not in self.spelled and squashed(template[1]):
+            return False  # true_prob is the probability of the true class
+        name = parse(" ".join(template), self.target)
+        return asked_for or name.role in ("score", "prediction") or self.model(template) == ""
+
+    def model(self, template: Template) -> str:
+        affix = parse(" ".join(template), self.target).affix
+        return "" if squashed(affix) in ("x", "v") else re.sub(r"(?i)^p\b[\W_]*|^p_|[\W_]p$", "", affix)
+
+
+def _family(template: Template, group: dict[Column, str], free: list[Column], matcher: _Matcher) -> Family | None:
+    """Add the siblings, whose classes have no rows, and tell classes from numbered models."""
+    before, after = template
+    role, model = parse(" ".join(template), matcher.target).role, matcher.model(template)
+    siblings = {
+        column: column.name[len(before) : len(column.name) - len(after)]
+        for column in free
+        if column.name.startswith(before) and column.name.endswith(after)
+        if len(column.name) > len(before + after) and column.head.in_unit_range
+    }
+    if not squashed(before + after):
+        siblings = {column: label for column, label in siblings.items() if parse(column.name).role is None}
+    members = list(group)
+    if siblings and not add_up(members) and add_up([*members, *siblings]):
+        columns, covered = [*members, *siblings], {folded(label) for label in group.values()}
+        if covered < matcher.classes and len(columns) == len(matcher.classes):
+            return None  # numbered from 1 against classes from 0, or the like: they go by position
+        return Family(columns, [*group.values(), *siblings.values()], model)
+    if add_up(members):
+        return Family(members, list(group.values()), model)
+    numbered_models = any(label.isdigit() for label in siblings.values()) and len(matcher.classes) == 2
+    holds_labels = not any(column.has_fractions() for column in members)
+    if numbered_models or (holds_labels and (role != "score" or (len(members) == 1 and not squashed(before + after)))):
+        return None
+    if role is None and len(members) < len(matcher.classes) and not all(c.in_unit_range for c in members):
+        return None  # a feature that happens to be named like a class
+    return Family(members, list(group.values()), model)
+
+
+def _nameless(columns: Sequence[Column], classes: int, target: str, asked_for: bool) -> Iterator[Family]:
+    """Columns that sum to 1 under names that are no classes, as prob_cat and prob_dog beside 0 and 1."""
+    groups: dict[str, list[Column]] = defaultdict(list)
+    for column in columns:
+        name = parse(column.name, target)
+        if name.affix and (name.role == "score" or (name.role == "prediction" and column.head.has_fractions())):
+            groups[column.name.replace(name.affix, "")].append(column)
+        elif name.role is None and (asked_for or (column.head.in_unit_range and column.head.has_fractions())):
+            groups[""].append(column)
+    for template, members in groups.items():
+        bare_and_many = template or asked_for or len(members) == len(columns)
+        if bare_and_many and len(members) >= classes and add_up(members):
+            yield Family(members)

@@ -1,0 +1,124 @@
+"""What a column's name says: a small table of words, and the rule that reads a name by them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+Role = Literal["truth", "prediction", "score"]
+
+# Within a role, earlier rows are stronger. A name takes the first role that it has a word of.
+WORDS: dict[Role, list[str]] = {
+    "score": [
+        "prob probs proba probas probability probabilities likelihood softmax",
+        "score scores",
+        "confidence confidences conf",
+        "logit logits",
+    ],
+    "prediction": ["pred preds predict predicted prediction predictions hat scored"],
+    "truth": ["true truth actual actuals gold gt observed"],
+}
+FILLERS = "y label labels class classes category value values ground of max the"
+# These are too common in other senses to count inside a longer name.
+WHOLE_NAMES: dict[Role, list[str]] = {
+    "truth": ["target targets obs expected reference real test", "label labels class y correct"],
+    "prediction": ["", "response assigned output outputs"],
+    "score": ["", "", "", "", "p risk decisionfunction rawprediction"],
+}
+# A name with one of these beside its role word describes the predictions, and is no model's.
+ABOUT_PREDICTIONS = "correct iscorrect right wrong error match time date id std var rank count threshold type"
+OTHERS = {
+    "id": "id ids rowid rowids row rowindex index idx uid uuid key instance filename file path unnamed0",
+    "model": "model modelname modelid classifier algorithm estimator learner wflowid config",
+    "repeat": "seed randomseed randomstate repeat repetition run trial epoch",
+    "fold": "fold folds kfold cvfold foldid resample",
+    "count": "count counts n freq frequency",
+    "share": "percent percentage prop proportion share pct",
+    "split": "split set subset partition dataset",
+}
+
+_PARTS = re.compile(r"\d+|[^\W\d_]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_VOCABULARY = {word for rows in (*WORDS.values(), [FILLERS]) for row in rows for word in row.split()}
+_ANY_WORD = "|".join(sorted(_VOCABULARY, key=len, reverse=True))
+
+
+@dataclass(frozen=True)
+class Name:
+    role: Role | None
+    weakness: int = 0  # a weaker name yields to a stronger one
+    affix: str = ""  # what is left beside role words and fillers: a class or a model
+
+
+def squashed(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return "".join(_PARTS.findall(unicodedata.normalize("NFKC", name))).casefold()
+
+
+def is_named(name: str, kind: str) -> bool:
+    return squashed(name) in OTHERS[kind].split()
+
+
+def word_spans(name: str) -> list[tuple[int, int]]:
+    spans = []
+    for part in _PARTS.finditer(name):
+        cuts = [0, *(hump.start() for hump in _CAMEL.finditer(part[0])), len(part[0])]
+        spans += [(part.start() + start, part.start() + end) for start, end in pairwise(cuts)]
+    return spans
+
+
+@lru_cache(maxsize=4096)
+def parse(name: str, target: str = "") -> Name:
+    """`target` names what is predicted, as "species" does in "species (predicted)", and is no affix."""
+    if target and squashed(name) != squashed(target):
+        name = re.sub(rf"(?i)(?<![^\W_]){re.escape(target)}(?![^\W_])", " ", name)
+    if whole := _whole_name(name):
+        return whole
+    words, affixes = _split(name)
+    affix = " ".join(affixes)
+    for role, rows in WORDS.items():
+        for weakness, row in enumerate(rows):
+            if words & set(row.split()):
+                of_truth = role != "truth" and words & set(WORDS["truth"][0].split())
+                described = of_truth or squashed(affix) in ABOUT_PREDICTIONS.split()
+                return Name(None) if described else Name(role, weakness, affix)
+    return Name(None, affix=affix)
+
+
+def _whole_name(name: str) -> Name | None:
+    if squashed(name) in ("test", "real"):  # these need a filler, as in y_test
+        return None
+    for text in (squashed(name), squashed("".join(_split(name, set(FILLERS.split()))[1]))):
+        for role, rows in WHOLE_NAMES.items():
+            for weakness, row in enumerate(rows):
+                if text in row.split() or (text[:1] == "y" and text[1:] in row.split()):
+                    return Name(role, weakness)
+    return None
+
+
+def _split(name: str, vocabulary: set[str] = _VOCABULARY) -> tuple[set[str], list[str]]:
+    """The known words of a name, and the stretches between them as they are written."""
+    words: set[str] = set()
+    stretches: list[list[int]] = []
+    in_stretch = False
+    for start, end in word_spans(name):
+        text = unicodedata.normalize("NFKC", name[start:end]).casefold()
+        joined = re.fullmatch(f"({_ANY_WORD})({_ANY_WORD})?({_ANY_WORD})?", text)  # as in "ytrue"
+        known = set(filter(None, joined.groups())) if joined else set()
+        if known and known <= vocabulary:
+            words |= known
+            in_stretch = False
+        elif in_stretch:
+            stretches[-1][1] = end
+        else:
+            stretches.append([start, end])
+            in_stretch = True
+    return words, [name[start:end] for start, end in stretches]
+
+
+def is_known(name: str) -> bool:
+    """Whether a cell looks like the name of a column of results."""
+    parsed = parse(name)
+    return squashed(name) != "true" and parsed.role is not None and len(parsed.affix.split()) <= 1

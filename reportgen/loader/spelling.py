@@ -1,0 +1,68 @@
+"""When two cells are the same label."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+MISSING = {"na", "n/a", "nan", "none", "null", "nil", "<na>", "nat", "?", "-", "--", "—", "–", ".", "\\n"}
+MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "missing"}
+# Positive words, each with the negative that it implies.
+OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
+
+_NUMBER = re.compile(r"[+-]?((0|[1-9]\d{0,30})(\.\d*([eE][+-]?\d{1,2})?|,00?)?|\.\d+)")
+_WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\((.*?)(?:, *\w+=.*)?\)|\[([^,\s]+)\]")
+_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+
+
+def tidy(text: str) -> str:
+    """Without padding, and with accents composed."""
+    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
+
+
+def as_number(text: str) -> Decimal | None:
+    """A code such as 007 is no number."""
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-")
+    wrapped = _WRAPPED.fullmatch(plain)
+    plain = (wrapped[1] or wrapped[2] or "") if wrapped else plain
+    return Decimal(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
+
+
+def spelling(text: str) -> str:
+    """The label as it is shown: 1.0 and +1 are 1."""
+    text = tidy(text)
+    number = as_number(text)
+    return str(int(number)) if number is not None and number == int(number) else text
+
+
+def identity(text: str) -> str:
+    """Equal for cells that are always one class."""
+    text = spelling(text)
+    return {"true": "1", "false": "0"}.get(text.casefold(), text)
+
+
+def folded(text: str) -> str:
+    """Equal for cells that are one class unless the data shows otherwise. Single letters keep their case."""
+    text = identity(text)
+    if (number := as_number(text)) is not None:
+        return f"{number.normalize():f}" if "." in text else text
+    if len(text) == 1:
+        return text
+    return identity(" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix("."))
+
+
+def is_fraction(text: str) -> bool:
+    try:
+        return float(text.replace(",", ".").replace("−", "-").replace("%", "e-2")) % 1 > 0
+    except ValueError:
+        return False
+
+
+def is_plain(text: str) -> bool:
+    """A number, a boolean, yes or no: among such labels, NA cannot be a class."""
+    return folded(text) in ("yes", "no") or as_number(identity(text)) is not None or tidy(text).isdecimal()
+
+
+def natural_order(label: str) -> tuple[int, Decimal, str]:
+    """Numbers by value, then words by code point: the order of scikit-learn's `classes_`."""
+    number = as_number(identity(label))
+    return (1, Decimal(0), label) if number is None else (0, number, label)

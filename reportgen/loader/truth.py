@@ -1,0 +1,111 @@
+"""Which column holds the true labels."""
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.formatting import quoted, quoted_list
+from reportgen.loader.names import parse, squashed
+from reportgen.loader.spelling import folded, is_plain
+from reportgen.loader.table import Column, NotResults, Table
+from reportgen.options import Options
+
+
+def find_truth(table: Table, options: Options) -> Column:
+    if options.truth:
+        return table.find(options.truth, "--truth")
+    named = [column for column in table if parse(column.name).role == "truth"]
+    outputs = [c for c in table if parse(c.name).role == "prediction" or c.name in options.pred]
+    predictions = [column for column in outputs if not column.has_fractions()]
+    # From the strongest evidence to the weakest.
+    rules: tuple[Callable[[], list[Column]], ...] = (
+        lambda: [c for c in named if not parse(c.name).affix and not parse(c.name).weakness],
+        lambda: _named_by_outputs(table),
+        lambda: [c for c in named if parse(c.name).affix and not c.has_fractions()],
+        lambda: _weakly_named(table, [c for c in named if parse(c.name).weakness], predictions),
+        lambda: _holding_predicted_classes(table, predictions),
+    )
+    for rule in rules:
+        if found := rule():
+            return _only(table, found, predictions)
+    raise NotResults(
+        f"{table.name}: no column is named as the true labels.",
+        table.listing,
+        "Add --truth COLUMN, or --truth-file FILE if they are in another file.",
+    )
+
+
+def _only(table: Table, found: list[Column], predictions: list[Column]) -> Column:
+    found = [column for column in found if column.is_wide or not column.has_fractions()] or found
+    if len(found) > 1 and predictions:
+        predicted = set().union(*(column.labels for column in predictions))
+        best = max(column.share_among(predicted) for column in found)
+        found = [column for column in found if column.share_among(predicted) >= best / 2]
+    if all(column.agrees_with(found[0]).all() for column in found[1:]):
+        return found[0]
+    raise InputError(
+        f"{table.name}: {quoted_list(column.name for column in found)} could each be the true labels.",
+        table.listing,
+        f"Choose with --truth, such as --truth {found[0].name!r}.",
+    )
+
+
+def _named_by_outputs(table: Table) -> list[Column]:
+    """As "species (predicted)" names "species"."""
+    stems = {squashed(parse(c.name).affix) for c in table if parse(c.name).role == "prediction"} - {""}
+    return [
+        column
+        for column in table
+        if parse(column.name).role in (None, "truth")
+        and stems & {squashed(column.name), squashed(parse(column.name).affix)}
+        and not column.has_fractions()
+    ]
+
+
+def _weakly_named(table: Table, weak: list[Column], predictions: list[Column]) -> list[Column]:
+    flags = [column for column in weak if squashed(column.name) == "correct" and _is_flag(table, column)]
+    if weak and flags == weak:
+        raise InputError(
+            f"{table.name}: {quoted(flags[0].name)} only says whether two other columns agree.",
+            table.listing,
+            "Name the true labels with --truth COLUMN.",
+        )
+    weak = [column for column in weak if column not in flags]
+    scores = [column for column in table if parse(column.name).role == "score"]
+    if weak and not predictions and len(scores) == 1 and is_confidence(scores[0], weak[0]):
+        raise InputError(
+            f"{table.name}: {quoted(weak[0].name)} may be the prediction, as {quoted(scores[0].name)} "
+            "looks like the confidence in it.",
+            table.listing,
+            "Name the true labels with --truth COLUMN.",
+        )
+    return weak
+
+
+def is_confidence(score: Column, labels: Column) -> bool:
+    """Whether a lone score could be the probability of these labels, were they predictions."""
+    if score.numbers is None or not score.in_unit_range:
+        return False
+    return len(labels.labels) > 2 or not (score.numbers < 0.5).any()
+
+
+def _is_flag(table: Table, column: Column) -> bool:
+    if not column.labels <= {"0", "1", "yes", "no"}:
+        return False
+    codes, texts = column.head.coded
+    said = np.array([folded(text) in ("1", "yes") for text in texts])[codes]
+    others = [other.head for other in table if other is not column and other.head.distinct <= 1000][:30]
+    return any((a.agrees_with(b) == said).all() for a, b in combinations(others, 2))
+
+
+def _holding_predicted_classes(table: Table, predictions: list[Column]) -> list[Column]:
+    """Only words count: a 0/1 or yes/no feature would fit just as well."""
+    strongest = min((parse(column.name).weakness for column in predictions), default=0)
+    predictions = [column for column in predictions if parse(column.name).weakness == strongest]
+    predicted = set().union(*(column.labels for column in predictions))
+    if not predicted or any(map(is_plain, predicted)):
+        return []
+    others = [column for column in table if column not in predictions and column.head.labels & predicted]
+    return [column for column in others if column.share_among(predicted) >= 0.5 or predicted <= column.labels]
