@@ -1,0 +1,45 @@
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.formatting import count, percent
+from reportgen.render.page import Page
+
+MOST_CLASSES = 12
+
+
+def view(page: Page) -> dict[str, Any]:
+    report = page.report
+    sizes = sorted(zip(report.classes, report.class_counts, strict=True), key=lambda entry: -entry[1])
+    shown = sizes if len(sizes) <= MOST_CLASSES else sizes[: MOST_CLASSES // 2] + sizes[-MOST_CLASSES // 2 :]
+    total = sum(report.class_counts)
+    from_files = all(source.sha256 for source in report.sources)
+    return {
+        "balance": [
+            (label, count(size), percent(size / total), round(100 * size / sizes[0][1], 1)) for label, size in shown
+        ],
+        "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
+        "classes_left_out": len(sizes) - len(shown),
+        "command": shlex.join(["reportgen", "build"] * from_files + report.arguments),
+        "absent": list(_absent(page)),
+        "has": {
+            part: any(getattr(model, part) for model in page.models) for part in ("confusion", "curves", "calibration")
+        },
+    }
+
+
+def _absent(page: Page) -> Iterator[str]:
+    """The sections that are not there, and the input that would bring them."""
+    models = page.models
+    if len(models) == 1:
+        yield "Give a second model’s results on the same rows to compare the two."
+    if not any(model.confusion for model in models):
+        yield "Add predicted labels, or --threshold, for confusion matrices and the metrics of labels."
+    if not any(model.curves for model in models):
+        yield (
+            "Add a score column for curves and advice on the threshold."
+            if page.is_binary
+            else "Add a score for each class for ROC and precision–recall curves."
+        )
+    if not any(model.calibration for model in models):
+        yield "Add probabilities for calibration."

@@ -1,0 +1,41 @@
+"""The sentences that a report can say. Each is plain text in a terminal and marked up on a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup, escape
+
+from reportgen.formatting import count
+
+
+@dataclass(frozen=True)
+class Text:
+    plain: str
+    html: Markup
+
+    def __str__(self) -> str:
+        return self.plain
+
+    def __html__(self) -> Markup:
+        return self.html
+
+
+def say(template: str, *parts: object) -> Text:
+    """Fill the {} of a fixed template. The parts stay text, whatever they hold."""
+    return Text(template.format(*parts), escape(template).format(*parts))
+
+
+def name(model: str) -> Text:
+    return Text(model, Markup("<b>{}</b>").format(model))
+
+
+def names(models: Sequence[str], most: int = 4) -> Text:
+    parts: list[object] = [name(model) for model in models]
+    if len(parts) > most:
+        parts[most - 1 :] = [f"{count(len(parts) - most + 1)} more"]
+    return say(" and ".join(filter(None, [", ".join(["{}"] * (len(parts) - 1)), "{}"])), *parts)
+
+
+def joined(*sentences: Text | None) -> Text:
+    said = [sentence for sentence in sentences if sentence]
+    return say(" ".join(["{}"] * len(said)), *said)

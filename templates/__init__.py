@@ -1,0 +1,1 @@
+"""The Jinja templates, styles and script, installed as `reportgen.templates`."""
