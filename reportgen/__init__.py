@@ -1,7 +1,8 @@
 """Reports that test classifiers against the null-error baseline."""
 
-from reportgen.api import Report, evaluate, load
+from reportgen.api import build_site, evaluate, load
 from reportgen.errors import InputError, OutputWarning
+from reportgen.report import Report
 from reportgen.version import VERSION as __version__
 
-__all__ = ["InputError", "OutputWarning", "Report", "__version__", "evaluate", "load"]
+__all__ = ["InputError", "OutputWarning", "Report", "__version__", "build_site", "evaluate", "load"]

@@ -1,98 +1,14 @@
-"""The Python API, and the one place where the stages meet.
+"""The Python API."""
 
-The stages are imported when they are needed: that keeps `import reportgen` and `--help` quick.
-"""
-
-import os
-import warnings
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
-
-from reportgen.errors import InputError, MissingLibrary, OutputWarning, did_you_mean
-from reportgen.evaluation import Evaluation
-from reportgen.options import Options, parse_options
-from reportgen.output import write_files
-from reportgen.store import read_evaluation, to_json
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-FORMATS = ("html", "pdf", "json")
-StrPath = str | os.PathLike[str]
-Progress = Callable[[str], None]  # is told each step as it starts
-
-
-def _silently(step: str) -> None:
-    pass
-
-
-class Report:
-    """A finished evaluation. Get one from `evaluate` or `load`."""
-
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
-
-    def save(
-        self, folder: StrPath = "report", formats: str | Iterable[str] | None = None, *, progress: Progress = _silently
-    ) -> list[Path]:
-        """Write report.html, report.pdf and report.json, or the given formats, and return their paths.
-
-        Without Pango the PDF is skipped with an `OutputWarning`, unless `formats` names it.
-        """
-        return self._write(Path(folder), parse_formats(formats) or FORMATS, formats is None, progress)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The content of report.json."""
-        return msgspec.json.decode(to_json(self._evaluation), type=dict)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """One row per model and metric: model, metric, value, low, high and the baseline's value."""
-        import pandas as pd
-
-        baseline = {key: estimate.value for key, estimate in self._evaluation.baseline.metrics.items()}
-        rows = [
-            (model.name, key, estimate.value, estimate.low, estimate.high, baseline.get(key))
-            for model in self._evaluation.models
-            for key, estimate in model.metrics.items()
-        ]
-        return pd.DataFrame(rows, columns=["model", "metric", "value", "low", "high", "baseline"])
-
-    def __str__(self) -> str:
-        """How the input was read, the verdict and the leaderboard."""
-        from reportgen.render.terminal import summary
-
-        return summary(self._evaluation)
-
-    def __repr__(self) -> str:
-        e = self._evaluation
-        return f"<Report {e.title!r}: {e.task}, {e.n:,} rows, models {[model.name for model in e.models]}>"
-
-    def _write(self, folder: Path, formats: Iterable[str], pdf_is_optional: bool, progress: Progress) -> list[Path]:
-        files: dict[str, bytes] = {}
-        formats = [name for name in FORMATS if name in formats]
-        if "json" in formats:
-            files["json"] = to_json(self._evaluation)
-        if formats != ["json"]:
-            from reportgen.render import Document
-
-            progress("Drawing the report")
-            document = Document(self._evaluation)
-            if "pdf" in formats:
-                progress("Laying out the PDF")
-                try:
-                    files["pdf"] = document.pdf()
-                except MissingLibrary as error:
-                    if not pdf_is_optional:
-                        raise
-                    stale = " The report.pdf there is from an earlier run." if (folder / "report.pdf").exists() else ""
-                    warnings.warn(f"No PDF was written. {error}{stale}", OutputWarning, stacklevel=3)
-            if "html" in formats:
-                files["html"] = document.html(downloads=[name for name in formats if name in files])
-        return write_files(folder, {f"report.{name}": files[name] for name in formats if name in files})
+from reportgen.errors import InputError
+from reportgen.options import parse_options
+from reportgen.report import Report, StrPath, parse_formats
+from reportgen.settings import COMMAND_KEYS, folders_of, with_settings
+from reportgen.store import stored_at
 
 
 def evaluate(
@@ -104,55 +20,38 @@ def evaluate(
     with `y_pred`, `y_score` or both, each one array or {model name: array}. The options are the command
     line's, with underscores: `evaluate("results.csv", positive="spam", cost_fn=5)`.
     """
+    parse_options(options)
     if source is None:
         from reportgen.loader import arrays_as_source
 
         source = arrays_as_source(y_true, y_pred, y_score)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
-    return build(source, parse_options(options))
+    settings = with_settings(options, folders_of(source))
+    return Report.build(
+        source, parse_options({key: value for key, value in settings.items() if key not in COMMAND_KEYS})
+    )
 
 
-def build(source: Any, options: Options, progress: Progress = _silently) -> Report:
-    created = _now()
-    try:
-        progress("Reading the results")
-        from reportgen.loader import load_predictions
-
-        predictions = load_predictions(source, options)
-        progress("Computing the metrics")
-        from reportgen.analysis import analyse
-
-        return Report(analyse(predictions, options, created))
-    except MemoryError:
-        raise InputError("These results do not fit in memory.", "Leave out columns that are not needed.") from None
-
-
-def load(path: StrPath) -> Report:
+def load(path: StrPath, *, templates: StrPath | None = None) -> Report:
     """Open a stored report.json, or the folder that holds one."""
-    return Report(read_evaluation(stored_report(path)))
+    return Report.open(stored_at(Path(path)), templates)
 
 
-def stored_report(path: StrPath) -> Path:
-    return Path(path) / "report.json" if Path(path).is_dir() else Path(path)
+def build_site(
+    runs: StrPath | Iterable[StrPath],
+    output: StrPath = "site",
+    formats: str | Iterable[str] | None = None,
+    **options: Any,
+) -> Path:
+    """Build a static site from folders of runs, and return the path of its index.
 
+    The options apply to every run that is evaluated. If a run is broken the others are built, and then
+    `InputError` names it.
+    """
+    from reportgen.site import Site
 
-def parse_formats(formats: str | Iterable[str] | None) -> list[str]:
-    if formats is None:
-        return []
-    names = [name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)]
-    for name in names or [""]:
-        if name not in FORMATS:
-            raise InputError(
-                f"There is no format {name!r}.{did_you_mean(name, FORMATS)}", f"Choose from {', '.join(FORMATS)}."
-            )
-    return names
-
-
-def _now() -> datetime:
-    """SOURCE_DATE_EPOCH fixes the time, which makes builds repeatable."""
-    epoch = os.environ.get("SOURCE_DATE_EPOCH")
-    try:
-        return datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"SOURCE_DATE_EPOCH must be a number of seconds since 1970, not {epoch!r}.") from None
+    folders = [runs] if isinstance(runs, str) or not isinstance(runs, Iterable) else runs
+    outcome = Site(Path(output), parse_formats(formats), options).build([Path(folder) for folder in folders])
+    outcome.raise_if_broken()
+    return outcome.index

@@ -1,30 +1,29 @@
-"""The command line."""
+"""The commands."""
 
-import argparse
+import os
 import sys
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
-from reportgen import api
-from reportgen.errors import InputError, OutputWarning, did_you_mean
-from reportgen.formatting import printable
-from reportgen.options import FIELDS, flag, is_repeatable, parse_options
-from reportgen.version import VERSION
+from reportgen.arguments import parse_arguments
+from reportgen.errors import InputError, OutputWarning
+from reportgen.formatting import counted, printable, quoted
+from reportgen.options import parse_options
+from reportgen.report import Progress, Report, parse_formats
+from reportgen.settings import folders_of, with_settings
+from reportgen.store import stored_at
 
-EXAMPLES = """\
-examples:
-  reportgen build results.csv
-  reportgen build runs/ --title "Churn models" -o review
-  reportgen build old=a.csv new=b.csv --metric f1
-  reportgen build scored.parquet --truth churned --score p_churn
-  reportgen render review/report.json --format pdf
+PATIENCE = 3.0  # seconds between lines of progress in a log; a terminal gets a live bar
 
-exit status: 0 done, 2 bad input or usage"""
-PATIENCE = 2.0  # seconds before a log, unlike a terminal, is told of progress
+
+class Done(NamedTuple):
+    summary: str
+    status: int = 0
+    complaints: Sequence[str] = ()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,118 +31,88 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not stop a run
     try:
-        arguments = _parse(argv)
-        with warnings.catch_warnings(record=True) as caught:
+        arguments = parse_arguments(argv)
+        command, quiet = COMMANDS[arguments.pop("command")], arguments.pop("quiet")
+        with warnings.catch_warnings(record=True) as caught, _progress(quiet) as progress:
             warnings.simplefilter("always", OutputWarning)
-            with _progress(arguments.quiet) as progress:
-                report, written = arguments.run(arguments, progress)
+            done = command(arguments, progress)
     except InputError as error:
         _tell(f"reportgen: {error}")
         return 2
     except KeyboardInterrupt:
         _tell("reportgen: interrupted. Earlier output is intact.")
         return 130
-    if not arguments.quiet:
-        print(printable(f"{report}\n\nWrote {', '.join(map(str, written))}"))
-    for warning in caught:
-        _tell(f"reportgen: {warning.message}")
-    return 0
+    if not quiet:
+        with suppress(BrokenPipeError):
+            print(printable(done.summary), flush=True)
+    for line in dict.fromkeys([*(str(w.message) for w in caught if w.category is OutputWarning), *done.complaints]):
+        _tell(f"reportgen: {line}")
+    return done.status
 
 
-def _build(arguments: argparse.Namespace, progress: api.Progress) -> tuple[api.Report, list[Path]]:
-    formats = api.parse_formats(arguments.format) or None
-    options = parse_options({name: getattr(arguments, name) for name in FIELDS})
-    report = api.build(arguments.inputs, options, progress)
-    return report, report.save(arguments.output, formats, progress=progress)
+def _build(arguments: dict[str, Any], progress: Progress) -> Done:
+    inputs = arguments.pop("inputs")
+    settings = with_settings(arguments, folders_of(inputs))
+    folder, formats = Path(settings.pop("output", "report")), parse_formats(settings.pop("format", None))
+    options = parse_options(settings)
+    for given in filter(None, [*inputs, options.truth_file, options.notes]):
+        path = Path(given if os.path.exists(given) else given.partition("=")[2])  # noqa: PTH110 - never raises
+        if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
+            raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
+    report = Report.build(inputs, options, progress)
+    summary = _summary(report, report.save(folder, formats, progress=progress))
+    failures = [f"{quoted(f.model)} fails {f.rule!r}: {f.reason}." for f in report.failures]
+    return Done(summary, int(bool(failures)), failures)
 
 
-def _render(arguments: argparse.Namespace, progress: api.Progress) -> tuple[api.Report, list[Path]]:
-    stored = api.stored_report(arguments.report)
-    report = api.load(stored)
-    return report, report.save(arguments.output or stored.parent, arguments.format, progress=progress)
+def _render(arguments: dict[str, Any], progress: Progress) -> Done:
+    stored = stored_at(Path(arguments["report"]))
+    report = Report.open(stored, arguments["templates"])
+    return Done(
+        _summary(report, report.save(arguments["output"] or stored.parent, arguments["format"], progress=progress))
+    )
 
 
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(formatter_class=_Formatter, allow_abbrev=False, **settings)
+def _site(arguments: dict[str, Any], progress: Progress) -> Done:
+    from reportgen.site import Site
 
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
-
-
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=28)
+    runs = [Path(folder) for folder in arguments.pop("inputs")]
+    settings = with_settings(arguments, [])
+    folder, formats = Path(settings.pop("output", "site")), parse_formats(settings.pop("format", None))
+    outcome = Site(folder, formats, settings).build(runs, progress, processes=os.cpu_count() or 1)
+    summary = f"{counted(outcome.built, 'run')} built, {outcome.unchanged} unchanged. Open {outcome.index}"
+    return Done(summary, 2 if outcome.broken else 0, outcome.broken)
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    arguments, rest = parser().parse_known_args(argv)
-    if unknown := [word.partition("=")[0] for word in rest if word.startswith("-") or arguments.command != "build"]:
-        known = ["--format", "--output", "--quiet", *map(flag, FIELDS if arguments.command == "build" else ())]
-        raise InputError(
-            f"`{arguments.command}` takes no {unknown[0]}.{did_you_mean(unknown[0], known)}",
-            f"See `reportgen {arguments.command} --help`.",
-        )
-    if rest:  # inputs may stand after options too
-        arguments.inputs += rest
-    return arguments
+COMMANDS = {"build": _build, "render": _render, "site": _site}
 
 
-def parser() -> argparse.ArgumentParser:
-    about = "Test classifiers against the null-error baseline, and write an HTML, PDF and JSON report."
-    top = _Parser(prog="reportgen", description=about, epilog=EXAMPLES)
-    top.add_argument("--version", action="version", version=f"reportgen {VERSION}")
-    commands = top.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-
-    usage = "reportgen build INPUT... [options]"
-    build = commands.add_parser("build", help="report on result files", usage=usage, description=about, epilog=EXAMPLES)
-    build.add_argument("inputs", nargs="+", metavar="INPUT", help="a result file, a folder of them, or NAME=FILE")
-    groups = _add_options(build)
-    _add_output(groups["Output"], "the folder to write to (default: report)", "report")
-    build.set_defaults(run=_build)
-
-    about = "draw a stored report again"
-    render = commands.add_parser("render", help=about, description=f"{about.capitalize()}.")
-    render.add_argument("report", metavar="REPORT.json", help="a report.json, or the folder that holds one")
-    _add_output(render, "the folder to write to (default: the stored report's)", None)
-    render.set_defaults(run=_render)
-    return top
-
-
-def _add_options(command: argparse.ArgumentParser) -> dict[str, Any]:
-    groups: dict[str, Any] = {}
-    for name, field in FIELDS.items():
-        title, help = field.metadata["group"], field.metadata["help"]
-        if title not in groups:
-            groups[title] = command.add_argument_group(title.lower())
-        if field.type is bool:
-            groups[title].add_argument(flag(name), action="store_true", default=None, help=help)
-            continue
-        help += f" (default: {field.default:g})" if field.default else ""
-        action = "append" if is_repeatable(name) else "store"
-        groups[title].add_argument(flag(name), action=action, metavar=field.metadata["metavar"], help=help)
-    return groups
-
-
-def _add_output(group: Any, help: str, folder: str | None) -> None:
-    group.add_argument("-o", "--output", metavar="DIR", default=folder, help=help)
-    group.add_argument("--format", metavar="LIST", help=f"some of {','.join(api.FORMATS)} (default: all)")
-    group.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+def _summary(report: Report, written: list[Path]) -> str:
+    return f"{report}\n\nWrote {', '.join(map(str, written))}"
 
 
 @contextmanager
-def _progress(quiet: bool) -> Iterator[api.Progress]:
+def _progress(quiet: bool) -> Iterator[Progress]:
     if not quiet and sys.stderr.isatty():
-        from rich.console import Console
+        from rich import console, progress
 
-        with Console(stderr=True).status("Starting") as status:
-            yield status.update
+        columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn()
+        with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Starting", total=None)
+
+            def show(step: str, done: float | None) -> None:
+                bar.tasks[0].total = None if done is None else 1.001  # a bar that is full would stop its clock
+                bar.update(task, description=step, completed=done or 0)
+
+            yield show
         return
-    started = time.monotonic()
+    last = time.monotonic()
 
-    def log(step: str) -> None:
-        if not quiet and time.monotonic() - started > PATIENCE:
-            _tell(f"{step}...")
+    def log(step: str, done: float | None) -> None:
+        nonlocal last
+        if not quiet and time.monotonic() - last > PATIENCE:
+            last = time.monotonic()
+            _tell(f"{step}..." if done is None else f"{step}: {done:.0%}")
 
     yield log
 

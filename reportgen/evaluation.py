@@ -21,7 +21,7 @@ Goal = Literal["best", "youden", "recall", "precision"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
-    """A field that holds its default is left out of the JSON."""
+    """A field that holds its default is left out of the JSON. A new field needs one, so that old files open."""
 
 
 class Estimate(Record, frozen=True):
@@ -87,6 +87,23 @@ class Source(Record, frozen=True):
     readings: list[Reading]
 
 
+class TestSet(Record, frozen=True):
+    """Runs with one fingerprint were tested on the same rows, as far as `basis` can show."""
+
+    fingerprint: str
+    basis: Literal["ids and labels", "class counts"]
+
+
+class Design(Record, frozen=True):
+    """How the rows differ from independent, equal ones. The texts are column names."""
+
+    weight: str | None = None
+    group: str | None = None
+    repeats: float | None = None  # predictions per row
+    units: int | None = None  # groups, or rows that were repeated
+    effective_rows: float | None = None  # Kish's number of units
+
+
 class Confusion(Record, frozen=True):
     """The cells that are not empty, by class index. One past the last class is a blank prediction."""
 
@@ -111,6 +128,8 @@ class ClassResult(Record, frozen=True):
     label: str
     metrics: Metrics
     curves: Curves | None = None
+    cells: tuple[float, float, float, float] | None = None  # multilabel: TP, FN, FP, TN
+    verdict: Verdict | None = None  # multilabel: against the label's own baseline, with Holm's correction
 
 
 class VsBaseline(Record, frozen=True):
@@ -172,16 +191,67 @@ class Calibration(Record, frozen=True):
     diagnoses: list[Diagnosis]
 
 
+class Slice(Record, frozen=True):
+    """The p-values are one-sided, with Holm's correction over both tests of all the model's slices."""
+
+    column: str
+    value: str
+    n: int
+    null_error_rate: float
+    metrics: Metrics
+    baseline: float | None  # the lead metric of the slice's own best constant rule
+    p_worse_than_rest: float
+    p_worse_than_baseline: float
+
+
+class Fold(Record, frozen=True):
+    """A fold or a repeat."""
+
+    name: str
+    n: int
+    metrics: Metrics
+
+
+class Spread(Record, frozen=True):
+    """Of one metric over folds or repeats. It describes them, and is no interval."""
+
+    mean: float
+    sd: float
+    lowest: float
+    highest: float
+
+
+class Mistake(Record, frozen=True):
+    row: int  # among the rows of data in the model's input, from 1
+    actual: str
+    predicted: str | None  # null if blank
+    score: float | None  # the probability of the wrong answer, or else the raw score
+    shown: list[str] = []
+
+
+class SharedMistakes(Record, frozen=True):
+    """The rows that every model gets wrong, with the first of them as the first model has them."""
+
+    count: float
+    examples: list[Mistake]
+
+
 class Model(Record, frozen=True):
     name: str
     rank: int  # by the lead metric, from 1; equal values share a rank
     metrics: Metrics
     vs_baseline: VsBaseline
     per_class: list[ClassResult]
+    slices: list[Slice]
+    folds: list[Fold]
     confusion: Confusion | None = None
     curves: Curves | None = None  # for the positive class, or all classes pooled
     thresholds: Thresholds | None = None
     calibration: Calibration | None = None
+    fold_spread: dict[str, Spread] = {}
+    repeats: list[Fold] = []
+    repeat_spread: dict[str, Spread] = {}
+    mistakes: list[Mistake] = []
 
 
 class Rule(Record, frozen=True):
@@ -220,12 +290,19 @@ class Standing(Record, frozen=True):
     rows_to_settle: int | None
 
 
+class Requirement(Record, frozen=True):
+    rule: str
+    model: str
+    passed: bool
+    reason: str
+
+
 class Evaluation(Record, frozen=True):
     format_version: int
     reportgen_version: str
     created: str
     title: str
-    task: Literal["binary", "multiclass"]
+    task: Literal["binary", "multiclass", "multilabel"]
     n: int
     classes: list[str]
     class_counts: list[float]
@@ -236,10 +313,17 @@ class Evaluation(Record, frozen=True):
     models: list[Model]
     standing: Standing | None  # null for one model, or rows that cannot be paired
     comparisons: list[Comparison]
+    requirements: list[Requirement]
     notes: list[Note]
+    test_set: TestSet
     sources: list[Source]
     arguments: list[str]  # the options that reproduce the report
     definitions: dict[str, Definition]
+    design: Design | None = None
+    shown_columns: list[str] = []
+    shared_mistakes: SharedMistakes | None = None
+    candidate: str | None = None
+    author_notes: str = ""  # Markdown
 
     @property
     def ranked(self) -> list[Model]:

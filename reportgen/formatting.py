@@ -57,7 +57,10 @@ def exact(value: float) -> str:
 
 
 def count(value: float) -> str:
-    return f"{value:,.0f}"
+    """Weights and repeats make counts fractional. A small one keeps a decimal, and is never shown as 0."""
+    if value >= 100 or abs(value - round(value)) < 1e-6:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if value >= 0.1 else significant(value, 1)
 
 
 def p_value(p: float) -> str:

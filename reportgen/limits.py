@@ -4,9 +4,11 @@ MIB = 2**20
 
 CLASSES = 25_000
 MODELS = 100
+SLICE_VALUES = 500
+LABEL_SETS = 200_000  # different combinations in a multilabel task
 COUNT = 10**15  # float64 holds every whole number up to here
 LINE_BYTES = 4 * MIB  # so no cell is larger
+NOTES_BYTES = MIB
 JSON_DEPTH = 32
-UNPACKED_BYTES = 256 * MIB  # for formats that are parsed whole: JSON, ARFF and workbooks
+UNPACKED_BYTES = 128 * MIB  # for formats that are parsed whole: JSON, ARFF and workbooks
 ARRAY_BYTES = 1024 * MIB  # what an npz archive may expand to
-SHEET_CELLS = 20_000_000

@@ -5,12 +5,14 @@ import math
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, get_origin
 
 import msgspec
 
 from reportgen.errors import InputError, did_you_mean
 
+PATHS = ("truth_file", "notes", "templates", "config")
 NO_COLUMN = "none"  # as a column option: do not look for such a column
 
 
@@ -37,8 +39,15 @@ class Options:
     )
     logits: bool = option("Layout", "", "the scores are logits: apply a sigmoid or softmax", False)
     common_rows: bool = option("Layout", "", "compare models on the ids that all of them have", False)
+    multilabel: bool = option("Layout", "", "a row has several labels: delimited, or a column for each", False)
     missing: tuple[str, ...] = option("Layout", "TEXT", "a label that means 'missing'; repeatable", ())
     sheet: str | None = option("Layout", "NAME", "the sheet of a workbook")
+
+    slice: tuple[str, ...] = option("Structure", "COLUMN", "report on each of its values; repeatable", ())
+    fold: str | None = option("Structure", "COLUMN", f"the cross-validation fold; '{NO_COLUMN}' for no folds")
+    repeat: str | None = option("Structure", "COLUMN", "the seed or repeat, where rows are predicted again")
+    group: str | None = option("Structure", "COLUMN", "rows that are not independent, such as one patient's")
+    weight: str | None = option("Structure", "COLUMN", "sample weights")
 
     positive: str | None = option("Analysis", "LABEL", "the positive class of a binary task")
     threshold: float | None = option("Analysis", "T", "predict the positive class where score >= T")
@@ -48,7 +57,18 @@ class Options:
     cost_fp: float | None = option("Analysis", "X", "the cost of a false alarm (false positive)")
     confidence: float = option("Analysis", "LEVEL", "the level of the intervals and tests", 0.95)
 
+    require: tuple[str, ...] = option(
+        "Review", "RULE", "'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'; repeatable", ()
+    )
+    candidate: str | None = option("Review", "MODEL", "the model that must meet the rules; otherwise all must")
+
     title: str | None = option("Output", "TEXT", "the report's title")
+    notes: str | None = option("Output", "FILE.md", "your own context, in Markdown, shown under the verdict")
+    show: tuple[str, ...] = option("Output", "COLUMN", "publish its cells beside the listed mistakes; repeatable", ())
+    templates: str | None = option("Output", "DIR", "templates, styles or a logo that override reportgen's")
+    config: str | None = option("Output", "FILE", "a settings file, in place of reportgen.toml beside the results")
+
+    scheduler: str | None = option("Scale", "local|ADDRESS", "tally on a Dask cluster")
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence < 1:
@@ -72,11 +92,12 @@ class Options:
         return self.cost_fn or 1.0, self.cost_fp or 1.0
 
     def arguments(self) -> Iterator[str]:
-        """These options as they would be typed."""
+        """The options that shape the figures, as they would be typed. A path keeps its last part only."""
         for name, field in FIELDS.items():
             value = getattr(self, name)
-            if value == field.default:
+            if value == field.default or name in ("templates", "config", "scheduler"):
                 continue
+            value = Path(value).name if name in PATHS else value
             for item in value if isinstance(value, tuple) else [value]:
                 yield flag(name)
                 if item is not True:

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
     """Nothing is replaced until everything is written, so a failure leaves earlier output intact."""
-    drafts = {folder / name: folder / f".{name}.{os.urandom(4).hex()}.tmp" for name in files}
+    drafts = {folder / name: folder / f".{name}.{os.urandom(4).hex()}.reportgen-draft" for name in files}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for (target, draft), content in zip(drafts.items(), files.values(), strict=True):
@@ -30,3 +30,9 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
             with suppress(OSError):
                 draft.unlink()
     return list(drafts)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left. Only safe while no other is writing here."""
+    for draft in folder.glob(".*.reportgen-draft"):
+        draft.unlink(missing_ok=True)

@@ -1,29 +1,37 @@
 """What the loader hands to the analysis: coded labels and score arrays. Nothing here knows of files."""
 
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.evaluation import Note, Source
+from reportgen.evaluation import Design, Note, Source, TestSet
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Summable = TypeVar("Summable")
+Total = TypeVar("Total")
+
+
+class Origins(Protocol):
+    """Where rows came from."""
+
+    def __getitem__(self, rows: slice | Mask | Codes) -> "Origins": ...
+
+    def describe(self, rows: Codes) -> list[tuple[int, list[str]]]:
+        """Each row's number in its input, and its cells that --show asked for."""
 
 
 @dataclass(frozen=True)
 class Rows:
-    """One model's rows. A label is an index into the classes; one past the last is a blank prediction.
+    """One model's rows.
 
-    `scores` and `probabilities` have one column, for the positive class, in a binary task and a column
-    per class otherwise. A row without scores is NaN throughout. Ranking uses `scores`, because turning
-    them into probabilities can round different scores to one value.
+    An answer is the index of a class, or of a set of labels in a multilabel task. One past the last is
+    a blank prediction. `scores` and `probabilities` have one column, for the positive class, in a binary
+    task and a column per class otherwise; a row without scores is NaN throughout. Ranking uses `scores`,
+    because turning them into probabilities can round different scores to one value.
     """
 
     truth: Codes
@@ -31,7 +39,11 @@ class Rows:
     scores: Floats | None = None
     probabilities: Floats | None = None
     confidence: Floats | None = None  # the probability given to the predicted class, beyond two classes
-    counts: Floats | None = None  # how many rows each entry stands for; None means one
+    mass: Floats | None = None  # an entry's count times its weight; None means 1
+    weights: Floats | None = None
+    units: Codes | None = None  # rows of one unit are one piece of evidence; a unit never spans batches
+    strata: Codes | None = None  # a column per `Strata`: the index of the row's value, or -1
+    origins: Origins | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -49,25 +61,31 @@ class Rows:
 Batch = Sequence[Rows]  # one entry per model
 
 
+class Batches(Protocol):
+    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+        """One pass over the rows: the sum of every batch's summary."""
+
+
+@dataclass(frozen=True)
+class Strata:
+    """A column that divides the rows."""
+
+    kind: Literal["slice", "fold", "repeat"]
+    column: str
+    values: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Predictions:
     classes: tuple[str, ...]
     positive: int | None  # None unless the task is binary
     models: tuple[str, ...]
-    batches: Sequence[Batch]
+    batches: Batches  # the only way the analysis sees rows
     paired: bool  # whether entry i is the same test row for every model
+    label_sets: Mask | None = None  # multilabel: the classes in each answer
+    strata: tuple[Strata, ...] = ()
+    design: Design | None = None
+    test_set: TestSet = TestSet("", "class counts")  # noqa: RUF009 - it is frozen
     sources: tuple[Source, ...] = ()
     notes: tuple[Note, ...] = ()
     arguments: tuple[str, ...] = ()  # the command line that reads these again, without absolute paths
-
-    def total(self, summarise: Callable[[Batch], Summable]) -> Summable:
-        """One pass over the rows. This is the only way the analysis sees them."""
-        return reduce(operator.add, map(summarise, self.batches))
-
-
-def batched(models: Batch, cells: int = 2**24) -> list[Batch]:
-    """Cut whole models into batches, which bounds the temporary arrays of a pass."""
-    width = sum(1 if rows.scores is None else rows.scores.shape[1] for rows in models)
-    size = max(1, cells // width)
-    starts = range(0, max(map(len, models)), size)
-    return [[rows[start : start + size] for rows in models] for start in starts]

@@ -1,6 +1,7 @@
 """report.json: writing it, and reading it back."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -34,3 +35,12 @@ def read_evaluation(path: Path) -> Evaluation:
             "To make a report from result files, use `reportgen build`.",
         ) from None
     return evaluation
+
+
+def stored_at(path: Path) -> Path:
+    return path / "report.json" if path.is_dir() else path
+
+
+def schema() -> dict[str, Any]:
+    """docs/report.schema.json is this."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Evaluation)}

@@ -8,30 +8,31 @@ from reportgen.analysis.assess import assess_baseline, assess_model, classes_wor
 from reportgen.analysis.compare import compare_models, ranks
 from reportgen.analysis.glossary import definitions
 from reportgen.analysis.notes import notes_on
+from reportgen.analysis.requirements import judge_requirements
 from reportgen.analysis.study import Study
-from reportgen.evaluation import FORMAT_VERSION, Evaluation
+from reportgen.evaluation import FORMAT_VERSION, Evaluation, SharedMistakes
 from reportgen.options import Options
 from reportgen.predictions import Predictions
 from reportgen.version import VERSION
 
 
-def analyse(predictions: Predictions, options: Options, created: datetime) -> Evaluation:
+def analyse(predictions: Predictions, options: Options, created: datetime, author_notes: str = "") -> Evaluation:
     study = Study(predictions, options)
     curved = classes_worth_a_curve(study)
     models = [assess_model(study, index, curved) for index in range(len(study.names))]
     places = ranks([model.metrics[study.lead.key].value for model in models], study.lead.sign)
     models = [replace(model, rank=rank) for model, rank in zip(models, places, strict=True)]
     comparisons, standing = compare_models(study, models)
-    positive = predictions.positive
+    positive, shared = predictions.positive, study.tally.shared_mistakes
     return Evaluation(
         format_version=FORMAT_VERSION,
         reportgen_version=VERSION,
         created=created.strftime("%Y-%m-%dT%H:%M:%SZ"),
         title=options.title or "Classification report",
-        task="multiclass" if positive is None else "binary",
+        task=study.task.kind,
         n=round(study.rows),
         classes=list(study.classes),
-        class_counts=study.actual.tolist(),
+        class_counts=study.task.by_class(study.actual).tolist(),
         positive=None if positive is None else study.classes[positive],
         metric=study.lead.key,
         confidence=options.confidence,
@@ -39,8 +40,15 @@ def analyse(predictions: Predictions, options: Options, created: datetime) -> Ev
         models=models,
         standing=standing,
         comparisons=comparisons,
+        requirements=list(judge_requirements(study, models, comparisons)),
+        test_set=predictions.test_set,
         notes=[*predictions.notes, *notes_on(study, models)],
         sources=list(predictions.sources),
         arguments=list(predictions.arguments),
         definitions=definitions(study, models),
+        design=predictions.design and replace(predictions.design, effective_rows=study.units and study.units.effective),
+        shown_columns=list(options.show),
+        shared_mistakes=shared and SharedMistakes(shared.count, shared.named(study.answer_name)),
+        candidate=options.candidate,
+        author_notes=author_notes,
     )

@@ -1,15 +1,20 @@
 """Everything that is reported about one model, or about the baseline."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis import baseline, differences
 from reportgen.analysis.calibration import calibrate
 from reportgen.analysis.curves import curves_of
-from reportgen.analysis.label_estimates import counts_of, estimate_classes, estimate_labels
+from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.label_estimates import estimate_classes
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
 from reportgen.analysis.scoring import brier_skill
-from reportgen.analysis.study import Entrant, Study
+from reportgen.analysis.significance import rows_to_settle
+from reportgen.analysis.slices import folds_of, slices_of
+from reportgen.analysis.study import Study
 from reportgen.analysis.thresholds import Sweep, treat_all
 from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Metrics, Model, Rule, VsBaseline
 
@@ -19,92 +24,121 @@ CLASSES_WITH_CURVES = 12
 
 def assess_model(study: Study, index: int, curved: set[int]) -> Model:
     """The rank is set once every model is assessed."""
-    entrant = study.entrants[index]
-    metrics, per_class, calibration = _measure(study, entrant, curved)
+    entrant, mistakes = study.entrants[index], study.tally.mistakes[index]
+    metrics, calibration = _measure(study, entrant)
     ranked = entrant.scoring and entrant.scoring.overall
+    folds, fold_spread = folds_of(study, index, "fold")
+    repeats, repeat_spread = folds_of(study, index, "repeat")
     return Model(
         name=study.names[index],
         rank=1,
         metrics=metrics,
         vs_baseline=_judge(study, index),
-        per_class=per_class,
+        per_class=_per_class(study, entrant, metrics, curved),
         confusion=_confusion(study, entrant),
         curves=curves_of(ranked.ranking, CURVE_POINTS) if ranked else None,
         thresholds=Sweep(study, entrant).analyse() if ranked and study.task.positive is not None else None,
         calibration=calibration,
+        slices=slices_of(study, index),
+        folds=folds,
+        fold_spread=fold_spread,
+        repeats=repeats,
+        repeat_spread=repeat_spread,
+        mistakes=mistakes.named(study.answer_name) if mistakes else [],
     )
 
 
 def assess_baseline(study: Study, models: list[Model]) -> Baseline:
     actual, task = study.actual, study.task
-    metrics, per_class, _ = _measure(study, study.baseline(actual, any(study.scorings)), set())
-    label = baseline.majority(actual, task)
+    entrant = by_label = study.baseline(actual, any(entrant.scoring for entrant in study.entrants))
+    metrics, _ = _measure(study, entrant)
+    if task.label_sets is not None:  # beyond exact matches, each label has its own majority
+        usual = task.by_class(actual) > study.rows / 2
+        wider = replace(task, label_sets=np.vstack([task.label_sets, usual]))
+        by_label = study.constant(np.r_[actual, 0], task.answers, wider, entrant.scoring is not None)
+        exact = ("accuracy", "error_rate", "errors_avoided")
+        metrics = by_label.estimates() | {key: metrics[key] for key in exact}
     best_rule = Rule(None, metrics[study.lead.key].value)
-    if isinstance(study.lead, LabelMetric):
-        rules = baseline.constant_rules(study.lead, actual, task)
-        best = next(iter(rules), label)
-        best_rule = Rule(study.classes[best], rules.get(best))
+    if isinstance(study.lead, LabelMetric) and entrant.evidence:
+        rules = baseline.constant_rules(study.lead, entrant.evidence)
+        best_rule = Rule(study.name_of(rules[0][0]), rules[0][1]) if rules else Rule(None, None)
     decides = task.positive is not None and any(m.thresholds and m.thresholds.net_benefit for m in models)
     return Baseline(
-        label=study.classes[label],
-        null_error_rate=float((study.rows - actual[label]) / study.rows),
+        label=study.name_of(task.classes_in(baseline.majority(actual, task))),
+        null_error_rate=entrant.null_error_rate,
         metrics=metrics,
-        per_class=per_class,
+        per_class=_per_class(study, by_label, metrics, set()),
         best_rule=best_rule,
         treat_all=treat_all(float(actual[task.positive] / study.rows)) if decides else None,
     )
 
 
 def classes_worth_a_curve(study: Study) -> set[int]:
-    """Beyond two classes: all of a few, or those that the models rank worst on average."""
-    if study.task.positive is not None:
-        return set()
+    """Outside a binary task: all of a few, or those that the models rank worst on average."""
     aucs: dict[int, list[float]] = {}
-    for scoring in filter(None, study.scorings):
-        for label, ranked in scoring.classes.items():
+    for entrant in study.entrants if study.task.positive is None else ():
+        for label, ranked in entrant.scoring.classes.items() if entrant.scoring else ():
             aucs.setdefault(label, []).append(ranked.metrics[ROC_AUC.key].value)
     return set(sorted(aucs, key=lambda label: float(np.mean(aucs[label])))[:CLASSES_WITH_CURVES])
 
 
-def _measure(study: Study, entrant: Entrant, curved: set[int]) -> tuple[Metrics, list[ClassResult], Calibration | None]:
-    task, catalogue, alpha = study.task, study.catalogue, study.alpha
-    tally, scoring = entrant.tally, entrant.scoring
-    metrics: Metrics = {}
-    per_class: list[Metrics] = [{} for _ in study.classes]
-    curves, calibration = {}, None
-    if tally.confusion is not None:
-        metrics |= estimate_labels(tally.confusion, task, list(catalogue.labels.values()), alpha)
-        per_class = estimate_classes(tally.confusion, task, catalogue, alpha)
-        if task.positive is not None:  # one number, one interval
-            per_class[task.positive] = {key: metrics[key] for key in per_class[task.positive]}
-    if scoring:
-        metrics |= scoring.estimates(entrant.variances, alpha)
-        for label in range(task.classes) if task.positive is None else ():
-            per_class[label] |= scoring.class_estimates(label, alpha)
-        curves = {k: curves_of(scoring.classes[k].ranking, CLASS_CURVE_POINTS) for k in curved & {*scoring.classes}}
-        if scoring.has(BRIER.key) and (reference := study.baseline(tally.scored, True).scoring):
-            metrics[BRIER_SKILL.key] = brier_skill(scoring, reference, alpha)
-    if tally.forecasts is not None:
-        calibration, of_calibration = calibrate(tally.forecasts, task.positive is not None, alpha)
-        metrics |= of_calibration
-    classes = [ClassResult(name, per_class[label], curves.get(label)) for label, name in enumerate(study.classes)]
-    return metrics, classes, calibration
+def _measure(study: Study, entrant: Entrant) -> tuple[Metrics, Calibration | None]:
+    tally, scoring, metrics = entrant.tally, entrant.scoring, entrant.estimates()
+    if scoring and scoring.has(BRIER.key) and (reference := study.baseline(tally.scored, True).scoring):
+        metrics[BRIER_SKILL.key] = brier_skill(scoring, reference)
+    if entrant.forecasts is None or not entrant.forecasts.total:
+        return metrics, None
+    effects = (
+        sums.design_effect(entrant.forecasts.total, tally.units, study.alpha) for sums in tally.residuals.values()
+    )
+    binary = study.task.positive is not None
+    calibration, of_calibration = calibrate(entrant.forecasts, binary, max(effects, default=1), study.alpha)
+    return metrics | of_calibration, calibration
+
+
+def _per_class(study: Study, entrant: Entrant, overall: Metrics, curved: set[int]) -> list[ClassResult]:
+    task, evidence, scoring = study.task, entrant.evidence, entrant.scoring
+    estimates = estimate_classes(evidence, study.catalogue.per_class) if evidence else [{} for _ in study.classes]
+    if task.positive is not None:  # one number, one interval
+        estimates[task.positive] = {key: overall[key] for key in estimates[task.positive]}
+        return [ClassResult(name, metrics) for name, metrics in zip(study.classes, estimates, strict=True)]
+    by_label = evidence if task.label_sets is not None else None
+    verdicts = baseline.label_verdicts(by_label) if by_label else None
+
+    def result(label: int) -> ClassResult:
+        ranked = scoring.classes.get(label) if scoring and label in curved else None
+        c = by_label and by_label.counts
+        return ClassResult(
+            label=study.classes[label],
+            metrics=estimates[label] | (scoring.class_estimates(label) if scoring else {}),
+            curves=ranked and curves_of(ranked.ranking, CLASS_CURVE_POINTS),
+            cells=(float(c.tp[label]), float(c.fn[label]), float(c.fp[label]), float(c.tn[label])) if c else None,
+            verdict=verdicts[label] if verdicts else None,
+        )
+
+    return [result(label) for label in range(task.classes)]
 
 
 def _judge(study: Study, index: int) -> VsBaseline:
-    confusion, lead, task = study.tally.models[index].confusion, study.lead, study.task
-    if isinstance(lead, LabelMetric) and confusion is not None:
-        label, gap = baseline.against_constants(confusion, lead, task, study.alpha)
-        rival = study.classes[label]
+    evidence, lead = study.entrants[index].evidence, study.lead
+    if isinstance(lead, LabelMetric) and evidence:
+        contest = baseline.against_constants(evidence, lead)
+        gap, rival = contest.gap, study.name_of(contest.rival)
     else:
-        rival, gap = None, study.score_difference(lead.key, index, None) or differences.UNDEFINED
-    counts = None if confusion is None else counts_of(confusion, task)
-    return baseline.judge(gap, rival, lead, counts, study.rows, task, study.alpha)
+        gap, rival = study.score_difference(lead.key, index, None) or differences.UNDEFINED, None
+    verdict = baseline.verdict(gap, lead.sign, study.alpha)
+    return VsBaseline(
+        verdict=verdict,
+        p_value=gap.p_value,
+        nir_p_value=evidence and baseline.nir_p_value(evidence),
+        break_even_cost_ratios=evidence and baseline.break_even(evidence),
+        rival=rival,
+        rows_to_settle=rows_to_settle(study.rows, gap.z, study.alpha) if verdict == "inconclusive" else None,
+    )
 
 
 def _confusion(study: Study, entrant: Entrant) -> Confusion | None:
-    cells = entrant.tally.confusion
-    if cells is None:
+    if entrant.evidence is None or study.task.label_sets is not None:
         return None
-    actual, predicted = study.task.labels(cells.keys, 2)
-    return Confusion(actual.tolist(), predicted.tolist(), cells.mass.tolist())
+    actual, predicted = entrant.evidence.answers
+    return Confusion(actual.tolist(), predicted.tolist(), entrant.evidence.mass.tolist())

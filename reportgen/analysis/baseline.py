@@ -1,118 +1,159 @@
-"""The baseline as a model like any other, and the verdict of a model against constant rules."""
+"""The baseline as a model like any other, and the tests of a model against constant rules."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis import differences
-from reportgen.analysis.counts import Counts
+from reportgen.analysis.counts import Counts, sum_by
 from reportgen.analysis.differences import Difference
-from reportgen.analysis.label_estimates import counts_of
-from reportgen.analysis.metrics.declaration import LabelMetric, Metric
-from reportgen.analysis.resampling import resample
-from reportgen.analysis.significance import binomial_tail, mcnemar, rows_to_settle
-from reportgen.analysis.tally import Histogram, Task, scored
-from reportgen.evaluation import Verdict, VsBaseline
-from reportgen.predictions import Floats, Rows
+from reportgen.analysis.evidence import Evidence, Shares
+from reportgen.analysis.label_estimates import effect_on
+from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import ACCURACY
+from reportgen.analysis.significance import binomial_tail, holm, mcnemar
+from reportgen.analysis.tally import scored
+from reportgen.analysis.task import Task
+from reportgen.analysis.units import Units
+from reportgen.evaluation import Verdict
+from reportgen.predictions import Floats, Mask, Rows
 
-CONTENDERS = 5  # the largest classes, whose constant rules are the ones that can do best
+BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact test
+CONTENDERS = 5  # constant rules tested by resampling
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A model against the constant rules."""
+
+    gap: Difference  # the model minus the rule that decides
+    rival: Mask  # the classes that rule predicts
 
 
 def majority(actual: Floats, task: Task) -> int:
-    """The most frequent class. In a binary tie it is the negative one."""
+    """The most frequent answer. In a binary tie it is the negative class."""
     if task.positive is not None and actual[0] == actual[1]:
         return 1 - task.positive
     return int(actual.argmax())
 
 
-def baseline_rows(actual: Floats, task: Task, with_scores: bool) -> Rows:
-    """One entry per class: it predicts the majority, and its scores are the class shares."""
+def baseline_rows(actual: Floats, answer: int, units: Units | None, task: Task, with_scores: bool) -> Rows:
+    """One entry per true answer, all predicted alike, with the class shares for scores."""
     truth = np.flatnonzero(actual)
-    rows = Rows(truth, np.full(len(truth), majority(actual, task)), counts=actual[truth])
+    weights = None if units is None else units.typical_by_answer[truth]
+    rows = Rows(truth, np.full(len(truth), answer), mass=actual[truth], weights=weights)
     return answering_shares(rows, actual, task) if with_scores else rows
 
 
 def answering_shares(rows: Rows, actual: Floats, task: Task) -> Rows:
     """These rows with the class shares for scores, wherever they have scores at all."""
-    shares = np.tile(actual[task.score_classes] / actual.sum(), (len(rows), 1))
+    shares = np.tile(task.by_class(actual)[task.score_classes] / actual.sum(), (len(rows), 1))
     if rows.scores is not None:
         shares[~scored(rows)] = np.nan
     return replace(rows, scores=shares, probabilities=shares)
 
 
-def constant_rules(metric: LabelMetric, actual: Floats, task: Task) -> dict[int, float]:
-    """The constant rules worth testing, with their values of the metric, best first."""
-    by_size = [int(label) for label in np.argsort(-actual, kind="stable") if actual[label] or task.classes == 2]
-    labels = dict.fromkeys([majority(actual, task), *by_size[:CONTENDERS], by_size[-1]])
-    values = {label: float(metric(Counts.of_constant(label, actual))) for label in labels}
-    defined = [label for label in labels if not math.isnan(values[label])]
-    return {label: values[label] for label in sorted(defined, key=lambda k: -metric.sign * round(values[k], 12))}
+def constant_rules(metric: LabelMetric, evidence: Evidence) -> list[tuple[Mask, float]]:
+    """The best few constant rules with their values of the metric, best first."""
+    c, task = evidence.counts, evidence.task
+    actual = sum_by(evidence.answers[0], evidence.mass, task.answers)
+    commonest = task.classes_in(majority(actual, task))
+    if metric.key in BY_ROWS_RIGHT:
+        share = float(c.commonest / c.rows)
+        return [(commonest, share if metric.higher_is_better else float((c.rows - c.commonest) / c.rows))]
+    by_size = np.argsort(-c.actual, kind="stable")
+    if task.label_sets is None:
+        present = [int(label) for label in by_size if c.actual[label] or task.classes == 2]
+        rules = [task.classes_in(label) for label in (*present[:CONTENDERS], present[-1])]
+    else:  # the most frequent labels, however many; and the rarest, which specificity favours
+        sizes = np.unique(np.r_[0:50, np.linspace(0, task.classes, 50).astype(int), (c.actual > c.others).sum()])
+        rules = [np.argsort(by_size) < size for size in sizes[sizes <= task.classes]]
+    distinct = {rule.tobytes(): rule for rule in (commonest, *rules)}.values()
+    valued = [(rule, float(metric(c.of_constant(rule)))) for rule in distinct]
+    defined = [(rule, value) for rule, value in valued if not math.isnan(value)]
+    return sorted(defined, key=lambda entry: -metric.sign * round(entry[1], 12))[:CONTENDERS]
 
 
-def against_constants(confusion: Histogram, metric: LabelMetric, task: Task, alpha: float) -> tuple[int, Difference]:
-    """The deciding rule: the hardest to beat if the model leads, else the best rule."""
-    counts = counts_of(confusion, task)
-    if metric.key in ("accuracy", "error_rate"):
-        return _against_constants_exactly(counts, metric, task, alpha)
-    rules = constant_rules(metric, counts.actual, task)
+def against_constants(evidence: Evidence, metric: LabelMetric) -> Contest:
+    """The deciding rule is the hardest to beat if the model leads, and otherwise the best rule."""
+    if metric.key in BY_ROWS_RIGHT:
+        return _against_constants_exactly(evidence, metric)
+    rules = constant_rules(metric, evidence)
     if not rules:
-        return majority(counts.actual, task), differences.UNDEFINED
+        return Contest(differences.UNDEFINED, np.zeros(evidence.task.classes, bool))
 
     def leads(c: Counts) -> Floats:
-        return metric(c) - np.stack([metric(Counts.of_constant(label, c.actual)) for label in rules])
+        return metric(c) - np.stack([metric(c.of_constant(rule)) for rule, _ in rules])
 
-    draws = resample(confusion, task, 1, leads, differences.CAUTIOUS_PRIOR)
-    tests = [
-        (label, differences.of_draws(float(value), row, task, alpha))
-        for label, value, row in zip(rules, leads(counts), draws, strict=True)
+    gaps, draws = leads(evidence.counts), evidence.resample(leads, differences.CAUTIOUS_PRIOR)
+    contests = [
+        Contest(differences.of_draws(float(gap), row, evidence.task, evidence.alpha), rule)
+        for (rule, _), gap, row in zip(rules, gaps, draws, strict=True)
+        if not metric.sign * gaps[0] <= 0 or abs(gap - gaps[0]) < 1e-12
     ]
-    best = tests[0][1].estimate.value
-    if best is not None and metric.sign * best <= 0:
-        tests = [test for test in tests if math.isclose(rules[test[0]], rules[tests[0][0]], abs_tol=1e-12)]
-    return max(tests, key=lambda test: test[1].p_value)
+    return max(contests, key=lambda contest: contest.gap.p_value)
 
 
-def _against_constants_exactly(c: Counts, metric: Metric, task: Task, alpha: float) -> tuple[int, Difference]:
+def _against_constants_exactly(evidence: Evidence, metric: LabelMetric) -> Contest:
     """McNemar's test against every constant rule, which needs only the confusion matrix."""
-    fixed, broken = c.right - c.tp, c.fn
-    rivals = c.actual > 0 if c.right > c.actual.max() else c.actual == c.actual.max()
-    p_values = np.where(rivals, mcnemar(fixed, broken), -1)
-    label = majority(c.actual, task)
-    if p_values[label] < p_values.max():
-        label = int(p_values.argmax())
-    sides = (float(fixed[label]), float(broken[label]))[:: metric.sign]
-    return label, differences.of_disagreements(sides[0], sides[1], float(c.rows), alpha)
+    (truth, predicted), task = evidence.answers, evidence.task
+    right = truth == predicted
+    actual, hits = (sum_by(truth, mass, task.answers) for mass in (evidence.mass, evidence.mass * right))
+    rivals = np.flatnonzero(actual > 0 if hits.sum() > actual.max() else actual == actual.max())
+    # A design effect takes a pass over the units, so it is found only for the rules that come closest.
+    closest = rivals[np.argsort(-mcnemar(hits.sum() - hits[rivals], (actual - hits)[rivals]), kind="stable")[:20]]
+
+    def contest(answer: int) -> Contest:
+        def shares(mass: Floats) -> Shares:
+            return mass @ (right & (truth != answer)), mass @ (~right & (truth == answer)), mass.sum(-1)
+
+        *sides, rows = map(float, shares(evidence.mass))
+        first, second = sides[:: metric.sign]
+        gap = differences.of_disagreements(first, second, rows, float(evidence.design_effect(shares)), evidence.alpha)
+        return Contest(gap, task.classes_in(answer))
+
+    return max(map(contest, dict.fromkeys([majority(actual, task), *closest])), key=lambda c: c.gap.p_value)
 
 
-def judge(
-    gap: Difference, rival: str | None, lead: Metric, counts: Counts | None, rows: float, task: Task, alpha: float
-) -> VsBaseline:
-    gain = lead.sign * (gap.estimate.value or 0)
-    verdict: Verdict = "inconclusive"
-    if gap.p_value < alpha and gain != 0:
-        verdict = "better" if gain > 0 else "worse"
-    return VsBaseline(
-        verdict=verdict,
-        p_value=gap.p_value,
-        nir_p_value=None if counts is None else _nir_p_value(counts),
-        break_even_cost_ratios=None if counts is None else _break_even(counts, task),
-        rival=rival,
-        rows_to_settle=rows_to_settle(rows, gap.z, alpha) if verdict == "inconclusive" else None,
-    )
+def verdict(gap: Difference, sign: int, alpha: float) -> Verdict:
+    gain = sign * (gap.estimate.value or 0)
+    return "inconclusive" if gap.p_value >= alpha or gain == 0 else "better" if gain > 0 else "worse"
 
 
-def _nir_p_value(c: Counts) -> float:
+def label_verdicts(evidence: Evidence) -> list[Verdict]:
+    """Multilabel: each label against always and never predicting it, with Holm's correction over the labels."""
+    c = evidence.counts
+
+    def p_against(always: bool) -> Floats:
+        def shares(mass: Floats) -> Shares:
+            m = evidence.counts_of(mass)
+            return (m.tn, m.fn, m.actual + m.others) if always else (m.tp, m.fp, m.actual + m.others)
+
+        fixed, broken, _ = shares(evidence.mass)
+        effect = evidence.design_effect(shares)
+        return mcnemar(fixed / effect, broken / effect)
+
+    always, never = p_against(True), p_against(False)
+    leads = np.minimum(c.tn - c.fn, c.tp - c.fp) > 0
+    p_values = np.where(leads, np.maximum(always, never), np.where(c.actual > c.others, always, never))
+    return [
+        "inconclusive" if p >= evidence.alpha else "better" if ahead else "worse"
+        for p, ahead in zip(holm(p_values.tolist()), leads, strict=True)
+    ]
+
+
+def nir_p_value(evidence: Evidence) -> float:
     """caret's one-sided binomial test of accuracy against the no-information rate."""
-    return float(binomial_tail(c.right, c.rows, float(c.actual.max() / c.rows)))
+    c, effect = evidence.counts, effect_on(ACCURACY, evidence)
+    return float(binomial_tail(c.right / effect, c.rows / effect, min(float(c.commonest / c.rows), 1)))
 
 
-def _break_even(c: Counts, task: Task) -> tuple[float, float | None] | None:
+def break_even(evidence: Evidence) -> tuple[float, float | None] | None:
     """The cost of a miss, in false alarms, between which the model beats both constant rules."""
-    if task.positive is None:
+    c, positive = evidence.counts, evidence.task.positive
+    if positive is None:
         return None
-    tp, fn = float(c.tp[task.positive]), float(c.fn[task.positive])
-    tn, fp = float(c.tp[1 - task.positive]), float(c.fn[1 - task.positive])
-    if tp * tn <= fp * fn:
-        return None
-    return fp / tp, tn / fn if fn else None
+    tp, fn = float(c.tp[positive]), float(c.fn[positive])
+    tn, fp = float(c.tp[1 - positive]), float(c.fn[1 - positive])
+    return None if tp * tn <= fp * fn else (fp / tp, tn / fn if fn else None)

@@ -1,14 +1,14 @@
 """Whether probabilities mean what they say: reliability bins, ECE, slope and intercept."""
 
 import math
-from typing import Literal
 
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.histogram import Histogram, Split
 from reportgen.analysis.intervals import Uncertain, proportion, wald, z_score
-from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, ECE, EPSILON
-from reportgen.analysis.tally import Histogram, Split
+from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, ECE
+from reportgen.analysis.tally import EPSILON
 from reportgen.evaluation import Calibration, CalibrationBin, Diagnosis, Estimate, Metrics
 from reportgen.predictions import Floats, Mask
 
@@ -19,8 +19,9 @@ FINE_EDGES = np.unique(special.expit(np.arange(-36, 36, 1 / 128)))
 VAGUE_SLOPE, VAGUE_INTERCEPT = 1.0, 1.5
 
 
-def calibrate(forecasts: Split, binary: bool, alpha: float) -> tuple[Calibration, Metrics]:
-    (hits, hit_sum), (misses, miss_sum) = (_binned(side, EDGES[1:-1]) for side in _sides(forecasts))
+def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tuple[Calibration, Metrics]:
+    """`effect` is the design effect."""
+    (hits, hit_sum), (misses, miss_sum) = (_binned(side, EDGES[1:-1]) for side in forecasts.sides)
     rows, stated = hits + misses, hit_sum + miss_sum
     filled = np.flatnonzero(rows)
     bins = [
@@ -29,22 +30,18 @@ def calibrate(forecasts: Split, binary: bool, alpha: float) -> tuple[Calibration
             float(EDGES[i + 1]),
             float(rows[i]),
             float(stated[i] / rows[i]),
-            proportion(hits[i], rows[i], alpha),
+            proportion(hits[i] / rows[i], rows[i] / effect).estimate(alpha),
         )
         for i in filled
     ]
-    ece = _ece(rows[filled], hits[filled], stated[filled])
-    slope, intercept = _fit(forecasts, "slope"), _fit(forecasts, "intercept")
+    ece = _ece(*(sums[filled] / effect for sums in (rows, hits, stated)))
+    slope, intercept = _fit(forecasts, effect)
     found = {ECE: ece, CALIBRATION_SLOPE: slope, CALIBRATION_INTERCEPT: intercept}
     metrics = {
         metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
         for metric, value in found.items()
     }
     return Calibration(bins, _diagnose(ece, slope, intercept, binary, alpha)), metrics
-
-
-def _sides(forecasts: Split) -> tuple[Histogram, Histogram]:
-    return forecasts.positives, forecasts.negatives
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
@@ -73,25 +70,20 @@ def _ece(rows: Floats, hits: Floats, stated: Floats) -> Uncertain:
     return Uncertain(value, bounds)
 
 
-def _fit(forecasts: Split, coefficient: Literal["slope", "intercept"]) -> Uncertain | None:
-    """Logistic regression of the outcome on the logit of its probability."""
-    positives, negatives = _sides(forecasts)
-    if not positives.total or not negatives.total:
-        return None
-    (hits, hit_logits), (misses, miss_logits) = _pooled_logits(positives), _pooled_logits(negatives)
-    mass, logits = np.r_[hits, misses], np.r_[hit_logits, miss_logits]
+def _fit(forecasts: Split, effect: float) -> tuple[Uncertain | None, Uncertain | None]:
+    """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
+    if not all(side.total for side in forecasts.sides):
+        return None, None
+    (hits, hit_logits), (misses, miss_logits) = map(_pooled_logits, forecasts.sides)
+    mass, logits = np.r_[hits, misses] / effect, np.r_[hit_logits, miss_logits]
     outcome, ones = np.arange(len(mass)) < len(hits), np.ones(len(mass))
-    if coefficient == "intercept":
-        return _logistic(ones[:, None], logits, outcome, mass)
-    if hit_logits[0] >= miss_logits[-1] - 1e-9 or miss_logits[0] >= hit_logits[-1] - 1e-9:
-        return None
-    return _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, mass)
+    separated = hit_logits[0] >= miss_logits[-1] - 1e-9 or miss_logits[0] >= hit_logits[-1] - 1e-9
+    slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, mass)
+    return slope, _logistic(ones[:, None], logits, outcome, mass)
 
 
 def _pooled_logits(side: Histogram) -> tuple[Floats, Floats]:
-    rows, sums = (side.mass, side.mass * side.keys)
-    if len(side.keys) > len(FINE_EDGES):
-        rows, sums = _binned(side, FINE_EDGES)
+    rows, sums = _binned(side, FINE_EDGES) if len(side.keys) > len(FINE_EDGES) else (side.mass, side.mass * side.keys)
     filled = rows > 0
     return rows[filled], special.logit(np.clip(sums[filled] / rows[filled], EPSILON, 1 - EPSILON))
 

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.analysis import differences
+from reportgen.analysis.baseline import BY_ROWS_RIGHT
 from reportgen.analysis.differences import Difference
-from reportgen.analysis.label_estimates import counts_of
+from reportgen.analysis.evidence import Evidence, Shares
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.labels import ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
-from reportgen.analysis.resampling import resample
 from reportgen.analysis.significance import holm, rows_to_settle
-from reportgen.analysis.study import BY_ROWS_RIGHT, Study
+from reportgen.analysis.study import Study
 from reportgen.evaluation import Comparison, Model, Standing
+from reportgen.predictions import Floats
 
 
 def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparison], Standing | None]:
@@ -40,23 +41,34 @@ def ranks(values: Sequence[float | None], sign: int) -> list[int]:
 def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
     both = study.tally.both_right
     assert both is not None
-    return float(both[a, a] - both[a, b]), float(both[b, b] - both[a, b])
+    return round(float(both[a, a] - both[a, b]), 9), round(float(both[b, b] - both[a, b]), 9)
 
 
 def _difference(study: Study, key: str, a: int, b: int) -> Difference | None:
     metric, task = study.catalogue.all[key], study.task
     if not isinstance(metric, LabelMetric):
         return study.score_difference(key, a, b)
-    first, second = study.tally.models[a].confusion, study.tally.models[b].confusion
+    first, second = study.entrants[a].evidence, study.entrants[b].evidence
     if first is None or second is None:
         return None
+    cells = study.tally.joint.get((a, b))
+    joint = cells and Evidence(cells, study.units, task, study.alpha, models=2)
     if key in BY_ROWS_RIGHT:
         only = _only_right(study, a, b)[:: metric.sign]
-        return differences.of_disagreements(only[0], only[1], study.rows, study.alpha)
-    value = float(metric(counts_of(first, task)) - metric(counts_of(second, task)))
-    joint = study.tally.joint[a, b]
-    draws = resample(joint, task, 2, lambda x, y: metric(x) - metric(y), differences.CAUTIOUS_PRIOR)
-    return differences.of_draws(value, draws, task, study.alpha)
+        return differences.of_disagreements(only[0], only[1], study.rows, _effect(joint) if joint else 1, study.alpha)
+    assert joint is not None
+    draws = joint.resample(lambda x, y: metric(x) - metric(y), differences.CAUTIOUS_PRIOR)
+    return differences.of_draws(float(metric(first.counts) - metric(second.counts)), draws, task, study.alpha)
+
+
+def _effect(joint: Evidence) -> float:
+    """The design effect on the difference in rows right."""
+    first, second = joint.answers[1:] == joint.answers[0]
+
+    def shares(mass: Floats) -> Shares:
+        return mass @ (first & ~second), mass @ (second & ~first), mass.sum(-1)
+
+    return float(joint.design_effect(shares))
 
 
 def _standing(

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.predictions import Codes, Floats
+from reportgen.analysis.task import Task
+from reportgen.predictions import Codes, Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -22,32 +23,14 @@ class Counts:
     tn: Floats
     blank: Floats
 
-    @classmethod
-    def of_margins(cls, tp: Floats, actual: Floats, predicted: Floats, blank: Floats) -> "Counts":
-        answered = actual - blank
-        tn = answered.sum(-1, keepdims=True) - answered - (predicted - tp)
-        return cls(tp, predicted - tp, actual - tp, np.maximum(tn, 0), blank)
-
-    @classmethod
-    def of_cells(cls, truth: Codes, predicted: Codes, mass: Floats, classes: int) -> "Counts":
-        """`mass` has the cells on its last axis."""
-        right, blank = predicted == truth, predicted == classes
-        return cls.of_margins(
-            _sum_by(truth[right], mass[..., right], classes),
-            _sum_by(truth, mass, classes),
-            _sum_by(predicted[~blank], mass[..., ~blank], classes),
-            _sum_by(truth[blank], mass[..., blank], classes),
-        )
-
-    @classmethod
-    def of_constant(cls, label: int, actual: Floats) -> "Counts":
-        """The counts of always predicting one class."""
-        chosen = np.arange(actual.shape[-1]) == label
-        return cls.of_margins(actual * chosen, actual, actual.sum(-1, keepdims=True) * chosen, 0 * actual)
+    def of_constant(self, chosen: Mask) -> "Counts":
+        """The counts of always predicting the chosen classes, on the same rows."""
+        actual, others = self.actual, self.others
+        return Counts(actual * chosen, others * chosen, actual * ~chosen, others * ~chosen, np.zeros(len(chosen)))
 
     @classmethod
     def of_binary(cls, tp: Floats, fp: Floats, actual: Floats, positive: int) -> "Counts":
-        fn, tn = actual[positive] - tp, actual[1 - positive] - fp
+        fn, tn = _less(actual[positive], tp), _less(actual[1 - positive], fp)
 
         def pair(for_positive: Floats, for_negative: Floats) -> Floats:
             both = [for_negative, for_positive] if positive else [for_positive, for_negative]
@@ -76,10 +59,50 @@ class Counts:
     def right(self) -> Floats:
         return np.asarray(self.tp.sum(-1))
 
+    @cached_property
+    def commonest(self) -> Floats:
+        """The rows with the most frequent true answer."""
+        return np.asarray(self.actual.max(-1))
 
-def _sum_by(labels: Codes, mass: Floats, classes: int) -> Floats:
-    order = np.argsort(labels, kind="stable")
-    present, starts = np.unique(labels[order], return_index=True)
-    sums = np.zeros((*mass.shape[:-1], classes))
-    sums[..., present] = np.add.reduceat(mass[..., order], starts, axis=-1)
-    return sums
+
+@dataclass(frozen=True)
+class SetCounts(Counts):
+    """In a multilabel task the classes do not add up to the rows, so the totals are given."""
+
+    totals: tuple[Floats, Floats, Floats]
+
+    rows = cached_property(lambda self: self.totals[0])
+    right = cached_property(lambda self: self.totals[1])
+    commonest = cached_property(lambda self: self.totals[2])
+
+
+def counts_of_cells(truth: Codes, predicted: Codes, mass: Floats, task: Task) -> Counts:
+    """`mass` has the cells on its last axis."""
+    right, blank = predicted == truth, predicted == task.answers
+    actual = sum_by(truth, mass, task.answers)
+    if task.label_sets is not None:
+        true, said = task.membership[truth], task.membership[predicted]
+        rows, tp = mass.sum(-1), mass @ true.multiply(said)
+        fp, fn = _less(mass @ said, tp), _less(mass @ true, tp)
+        tn = _less(rows[..., None], tp + fp + fn)
+        return SetCounts(tp, fp, fn, tn, np.zeros(task.classes), (rows, mass @ right, actual.max(-1)))
+    mistaken = ~right & ~blank
+    tp = sum_by(truth[right], mass[..., right], task.classes)
+    fp = sum_by(predicted[mistaken], mass[..., mistaken], task.classes)
+    unanswered = sum_by(truth[blank], mass[..., blank], task.classes) if blank.any() else np.zeros(task.classes)
+    answered = actual - unanswered
+    tn = _less(answered.sum(-1, keepdims=True), answered + fp)
+    return Counts(tp, fp, _less(actual, tp), tn, unanswered)
+
+
+def _less(whole: Floats, part: Floats) -> Floats:
+    """A difference of sums of weights, without what rounding leaves of nothing."""
+    rest = whole - part
+    return np.where(rest > np.minimum(1e-12 * whole, 0.5), rest, 0)
+
+
+def sum_by(codes: Codes, mass: Floats, size: int) -> Floats:
+    if len(codes) * size <= 2**16:
+        return mass @ (codes[:, None] == np.arange(size)).astype(float)
+    rows = mass.reshape(-1, len(codes))
+    return np.stack([np.bincount(codes, row, size) for row in rows], dtype=float).reshape(*mass.shape[:-1], size)

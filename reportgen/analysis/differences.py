@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
 from reportgen.analysis.label_estimates import interval_of_draws
 from reportgen.analysis.significance import mcnemar, mcnemar_z
-from reportgen.analysis.tally import Task
+from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate
 from reportgen.predictions import Floats
 
@@ -22,6 +22,10 @@ class Difference:
     p_value: float
     z: float  # the gap in standard errors, which says how many rows would settle it
 
+    def p_for(self, sign: int) -> float:
+        """One-sided: small if the difference has this sign."""
+        return self.p_value / 2 if sign * (self.estimate.value or 0) > 0 else 1.0
+
     @classmethod
     def with_p(cls, estimate: Estimate, p_value: float) -> "Difference":
         return cls(estimate, p_value, z_score(p_value))
@@ -30,9 +34,10 @@ class Difference:
 UNDEFINED = Difference(Estimate.undefined("the metric is undefined for one of the two"), 1.0, 0.0)
 
 
-def of_disagreements(only_a: float, only_b: float, rows: float, alpha: float) -> Difference:
+def of_disagreements(only_a: float, only_b: float, rows: float, effect: float, alpha: float) -> Difference:
     """The share of rows that count for a, minus the share that count for b."""
-    estimate = bonett_price(only_a, only_b, rows, alpha)
+    only_a, only_b = max(only_a, 0) / effect, max(only_b, 0) / effect
+    estimate = bonett_price(only_a, only_b, rows / effect, alpha)
     return Difference(estimate, float(mcnemar(only_a, only_b)), mcnemar_z(only_a, only_b))
 
 
@@ -40,6 +45,7 @@ def of_draws(value: float, draws: Floats, task: Task, alpha: float) -> Differenc
     """Draws cannot resolve a tiny p, and a normal curve misses their skew: the more cautious one counts."""
     if math.isnan(value):
         return UNDEFINED
+    draws = draws[~np.isnan(draws)]
     normal = wald(value, float(draws.var()))
     spread = float(draws.std())
 

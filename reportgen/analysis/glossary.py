@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.analysis.label_estimates import counts_of
 from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.study import Study
 from reportgen.evaluation import Definition, Model
@@ -32,10 +31,10 @@ def definitions(study: Study, models: Sequence[Model]) -> dict[str, Definition]:
 
 def _leaders_cells(study: Study, models: Sequence[Model]) -> dict[str, str]:
     leader = min(range(len(models)), key=lambda index: models[index].rank)
-    confusion, positive = study.tally.models[leader].confusion, study.task.positive
-    if confusion is None or positive is None:
+    evidence, positive = study.entrants[leader].evidence, study.task.positive
+    if evidence is None or positive is None:
         return {}
-    c = counts_of(confusion, study.task)
+    c = evidence.counts
     if c.blank.any():  # four cells no longer tell the whole story
         return {}
     return {name: count(getattr(c, name.lower())[positive]) for name in ("TP", "FP", "FN", "TN")}

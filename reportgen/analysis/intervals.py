@@ -60,8 +60,12 @@ def wilson(part: ArrayLike, whole: ArrayLike, alpha: float) -> tuple[Floats, Flo
     return np.where(part > 0, low, 0), np.where(part < whole, high, 1)
 
 
-def proportion(part: float, whole: float, alpha: float) -> Estimate:
-    return Estimate.around(part / whole, *map(float, wilson(part, whole, alpha)))
+def proportion(share: float, rows: float) -> Uncertain:
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = wilson(share * rows, rows, alpha)
+        return float(low), float(high)
+
+    return Uncertain(share, bounds)
 
 
 def logit_interval(value: float, variance: float, rows: float, excess: float = 0) -> Uncertain:
@@ -81,10 +85,9 @@ def logit_interval(value: float, variance: float, rows: float, excess: float = 0
     return Uncertain(value, bounds)
 
 
-def gamma_interval(total: float, squares: float, rows: float, unseen: float, most: float) -> Uncertain:
+def gamma_interval(mean: float, variance: float, rows: float, unseen: float, most: float) -> Uncertain:
     """For the mean of a skewed loss. The upper end allows for one more row, with the loss `unseen`."""
-    mean = total / rows
-    spread = max(squares - total * mean, 0) * rows / max(rows - 1, 1)
+    total, spread = mean * rows, variance * rows * rows / max(rows - 1, 1)
 
     def quantile(total: float, variance: float, inverse: np.ufunc, tail: float) -> float:
         if variance <= (1e-9 * total) ** 2:

@@ -1,42 +1,46 @@
 """Values and intervals for the metrics of predicted labels."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.counts import Counts
+from reportgen.analysis.evidence import Evidence, Shares
 from reportgen.analysis.intervals import proportion, wilson
-from reportgen.analysis.metrics import Catalogue
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.metrics.labels import ACCURACY
-from reportgen.analysis.resampling import resample, resample_classes
-from reportgen.analysis.tally import Histogram, Task
+from reportgen.analysis.metrics.labels import ACCURACY, PRECISION, RECALL
+from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats
 
 
-def counts_of(confusion: Histogram, task: Task) -> Counts:
-    truth, predicted = task.labels(confusion.keys, 2)
-    return Counts.of_cells(truth, predicted, confusion.mass, task.classes)
+def effect_on(metric: LabelMetric, evidence: Evidence) -> Floats:
+    """The design effect on a proportion."""
+
+    def shares(mass: Floats) -> Shares:
+        part, whole = metric.ratio(evidence.counts_of(mass))
+        return part, 0, whole
+
+    return evidence.design_effect(shares)
 
 
-def estimate_labels(confusion: Histogram, task: Task, metrics: list[LabelMetric], alpha: float) -> Metrics:
-    counts = counts_of(confusion, task)
-    drawn = [ACCURACY, *(metric for metric in metrics if not metric.is_proportion)]
-    draws = resample(confusion, task, 1, lambda c: np.stack([metric(c) for metric in drawn]))
-    by_key = {metric.key: row for metric, row in zip(drawn, draws, strict=True)}
+def estimate_labels(evidence: Evidence, metrics: Sequence[LabelMetric]) -> Metrics:
+    counts, alpha = evidence.counts, evidence.alpha
+    drawn = [metric for metric in metrics if not metric.is_proportion]
+    draws = evidence.resample(lambda c: np.stack([metric(c) for metric in (ACCURACY, *drawn)]))
+    by_key = {metric.key: row for metric, row in zip(drawn, draws[1:], strict=True)}
 
     def estimate(metric: LabelMetric) -> Estimate:
         value = float(metric(counts))
         if math.isnan(value):
             return Estimate.undefined(metric.undefined_when)
         # Some averages are accuracy by another name, and one number should have one interval.
-        if not metric.is_proportion and np.allclose(by_key[metric.key], draws[0], rtol=1e-12, atol=0):
+        if not metric.is_proportion and np.abs(by_key[metric.key] - draws[0]).max() < 1e-12:
             metric = ACCURACY
         if metric.is_proportion:
-            part, whole = metric.ratio(counts)
-            return proportion(float(part), float(whole), alpha)
-        low, high = interval_of_draws(value, by_key[metric.key], task, alpha)
+            rows = float(metric.ratio(counts).whole / effect_on(metric, evidence))
+            return proportion(min(value, 1), rows).estimate(alpha)
+        low, high = interval_of_draws(value, by_key[metric.key], evidence.task, alpha)
         return Estimate.around(value, max(low, metric.range[0]), min(high, metric.range[1]))
 
     return {metric.key: estimate(metric) for metric in metrics}
@@ -44,23 +48,26 @@ def estimate_labels(confusion: Histogram, task: Task, metrics: list[LabelMetric]
 
 def interval_of_draws(value: float, draws: Floats, task: Task, alpha: float) -> tuple[float, float]:
     """With many small classes an average is biased, and its draws repeat the bias: allow for both."""
-    low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2])
-    shortfall = 0.0 if task.positive is not None else 2 * (value - float(draws.mean()))
-    return low + min(shortfall, 0), high + max(shortfall, 0)
+    ordered = np.sort(draws[~np.isnan(draws)])
+    tail = int(alpha / 2 * len(ordered))
+    shortfall = 0.0 if task.positive is not None else 2 * (value - float(ordered.mean()))
+    return ordered[tail] + min(shortfall, 0), ordered[-1 - tail] + max(shortfall, 0)
 
 
-def estimate_classes(confusion: Histogram, task: Task, catalogue: Catalogue, alpha: float) -> list[Metrics]:
-    counts = counts_of(confusion, task)
-    drawn = [metric for metric in catalogue.per_class if not metric.is_proportion]
-    draws = resample_classes(counts, lambda c: np.stack([metric(c) for metric in drawn]))
-    bounds = {m.key: wilson(*m.ratio(counts), alpha) for m in catalogue.per_class if m.is_proportion}
-    for metric, rows in zip(drawn, draws, strict=True):
-        bounds[metric.key] = tuple(np.quantile(rows, [alpha / 2, 1 - alpha / 2], axis=0))
-    per_class: list[Metrics] = [{} for _ in range(task.classes)]
-    for metric in catalogue.per_class:
-        for metrics, value, low, high in zip(per_class, metric(counts), *bounds[metric.key], strict=True):
-            undefined = math.isnan(value)
-            metrics[metric.key] = (
-                Estimate.undefined(metric.undefined_when) if undefined else Estimate.around(value, low, high)
-            )
+def estimate_classes(evidence: Evidence, metrics: Sequence[LabelMetric]) -> list[Metrics]:
+    counts, alpha = evidence.counts, evidence.alpha
+    effects = {metric.key: effect_on(metric, evidence) for metric in metrics if metric.is_proportion}
+    ratios = {metric.key: metric.ratio(counts) for metric in metrics if metric.is_proportion}
+    bounds = {key: wilson(part / effects[key], whole / effects[key], alpha) for key, (part, whole) in ratios.items()}
+    drawn = [metric for metric in metrics if not metric.is_proportion]
+    effect = np.maximum(effects[PRECISION.key], effects[RECALL.key])
+    draws = np.sort(evidence.resample_classes(lambda c: np.stack([metric(c) for metric in drawn]), effect), axis=1)
+    tail = int(alpha / 2 * draws.shape[1])
+    bounds |= {metric.key: (rows[tail], rows[-1 - tail]) for metric, rows in zip(drawn, draws, strict=True)}
+    per_class: list[Metrics] = [{} for _ in range(evidence.task.classes)]
+    for metric in metrics:
+        undefined = Estimate.undefined(metric.undefined_when)
+        columns = np.stack([metric(counts), *bounds[metric.key]], 1).tolist()
+        for estimates, (value, low, high) in zip(per_class, columns, strict=True):
+            estimates[metric.key] = undefined if math.isnan(value) else Estimate.around(value, low, high)
     return per_class

@@ -4,41 +4,67 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.label_estimates import counts_of
-from reportgen.analysis.metrics.scores import EPSILON, LOG_LOSS, ROC_AUC
+from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.metrics.scores import LOG_LOSS, ROC_AUC
 from reportgen.analysis.study import Study
-from reportgen.analysis.tally import ModelTally
+from reportgen.analysis.tally import EPSILON
 from reportgen.evaluation import Model, Note
 from reportgen.formatting import count, counted, listed, number, quoted, quoted_list
 
-ENOUGH_ROWS = 30  # per class; the coverage of the intervals is measured down to here
+ENOUGH = 30  # units of evidence per class; the coverage of the intervals is measured down to here
 
 
 def notes_on(study: Study, models: Sequence[Model]) -> Iterator[Note]:
     yield from _class_notes(study)
-    for model, tally in zip(models, study.tally.models, strict=True):
-        yield from _model_notes(study, model, tally)
+    yield from _design_notes(study)
+    for model, entrant in zip(models, study.entrants, strict=True):
+        yield from _model_notes(study, model, entrant)
+        yield from _grid_notes(model, entrant)
 
 
 def _class_notes(study: Study) -> Iterator[Note]:
-    sizes = dict(zip(study.classes, study.actual, strict=True))
-    absent = [label for label, size in sizes.items() if size == 0]
+    task, units = study.task, study.units
+    sizes = task.by_class(study.actual)
     if np.count_nonzero(study.actual) == 1:
-        only = quoted(study.classes[int(study.actual.argmax())])
+        only = quoted(study.answer_name(int(study.actual.argmax())) or "")
         yield Note(f"Every row is {only}, so the baseline is never wrong and no model can beat it.", "warning")
-    elif absent:
-        yield Note(f"No row’s true class is {quoted_list(absent, last='or')}.", "info")
-    if small := sorted((label for label, size in sizes.items() if 0 < size < ENOUGH_ROWS), key=sizes.__getitem__):
-        which = listed((f"{quoted(label)} ({count(sizes[label])})" for label in small), most=4)
-        verb = "has" if len(small) == 1 else "have"
-        yield Note(f"The intervals are rough: {which} {verb} fewer than {ENOUGH_ROWS} rows.", "warning")
+    elif absent := [study.classes[label] for label in np.flatnonzero(sizes == 0)]:
+        yield Note(f"No row is truly {quoted_list(absent, last='or')}.", "info")
+    if units is not None:
+        sizes = sizes / (units.typical_by_answer if task.label_sets is None else units.typical)
+    if small := [label for label in np.argsort(sizes, kind="stable") if 0 < sizes[label] < ENOUGH - 0.5]:
+        which = listed((f"{quoted(study.classes[k], 40)} ({count(max(round(sizes[k]), 1))})" for k in small), most=4)
+        what = f"{ENOUGH} rows" if units is None else f"{ENOUGH} independent rows’ worth of evidence"
+        yield Note(
+            f"The intervals are rough: {which} {'has' if len(small) == 1 else 'have'} fewer than {what}.", "warning"
+        )
 
 
-def _model_notes(study: Study, model: Model, tally: ModelTally) -> Iterator[Note]:
-    name = quoted(model.name)
-    if tally.confusion is not None and (blank := counts_of(tally.confusion, study.task).blank.sum()):
+def _design_notes(study: Study) -> Iterator[Note]:
+    design, units = study.predictions.design, study.units
+    if design and units and design.weight:
+        worth = f" They carry the evidence of about {count(round(units.effective))} equal rows." * (not design.units)
+        yield Note(
+            f"Rows are weighted by {quoted(design.weight)}, scaled so that counts add up to the rows.{worth}", "info"
+        )
+    if design and design.group:
+        groups = count(design.units or 0)
+        yield Note(f"Intervals and tests count the {groups} groups of {quoted(design.group)} as the evidence.", "info")
+    if design and design.repeats:
+        yield Note(
+            f"Each row was predicted {count(design.repeats)} times. Values pool the repeats, counts are their mean, "
+            "and a row counts once as evidence.",
+            "info",
+        )
+    if not study.tallier.subset_scores and any(entrant.scoring for entrant in study.entrants):
+        yield Note("With this many classes, slices and folds have the metrics of labels only.", "info")
+
+
+def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]:
+    name, tally, evidence = quoted(model.name), entrant.tally, entrant.evidence
+    if evidence and (blank := evidence.mass @ (evidence.answers[1] == study.task.answers)):
         yield Note(f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong.", "warning")
-    if (tally.scores or tally.forecasts) and (unscored := study.rows - tally.scored.sum()):
+    if (entrant.scoring or entrant.forecasts) and (unscored := (tally.actual - tally.scored).sum()) > 1e-9:
         text = f"{name} has no finite score for {counted(unscored, 'row')}, left out of the score metrics only."
         yield Note(text, "warning")
     auc = model.metrics.get(ROC_AUC.key)
@@ -47,7 +73,20 @@ def _model_notes(study: Study, model: Model, tally: ModelTally) -> Iterator[Note
         yield Note(text, "warning" if auc.is_below(0.5) else "info")
     if tally.ruled_out:
         yield Note(
-            f"{name} gives the true class a probability of 0 on {counted(tally.ruled_out, 'row')}. Log loss and "
-            f"the calibration slope would be undefined, so 0 is clipped to {EPSILON:.1e}; both depend on that choice.",
+            f"{name} gives the true class a probability of 0 on {counted(tally.ruled_out, 'row')}. Log loss would be "
+            f"infinite, so 0 is clipped to {EPSILON:.1e}; log loss and the calibration fit depend on that choice.",
             "warning" if study.lead.key == LOG_LOSS.key else "info",
+        )
+
+
+def _grid_notes(model: Model, entrant: Entrant) -> Iterator[Note]:
+    scoring = entrant.scoring
+    rankings = [r.ranking for r in (*scoring.classes.values(), scoring.overall) if r] if scoring else []
+    if bounds := [ranking.error_bounds() for ranking in rankings if ranking.on_grid]:
+        auc, precision = (1.05 * max(errors) for errors in zip(*bounds, strict=True))  # so rounding cannot shrink them
+        yield Note(
+            f"{quoted(model.name)} has too many different scores to keep, so they are binned. ROC AUC is within "
+            f"{auc:.1e} of its exact value, and average precision within {precision:.1e}. Calibration and the counts "
+            "by threshold use the bins; the confusion matrix and the losses are exact.",
+            "info",
         )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.tally import Histogram, Split
+from reportgen.analysis.histogram import Histogram, Split, onto_grid
 from reportgen.predictions import Codes, Floats, Mask
 
 
@@ -25,23 +25,37 @@ class Ranking:
     tied: Floats  # negatives at it
     positives: float
     negatives: float
+    unit: tuple[float, float]  # the mass of one unit of evidence, among positives and among negatives
+    on_grid: bool
 
     @classmethod
-    def of(cls, splits: Sequence[Split]) -> "Ranking":
+    def of(cls, splits: Sequence[Split], unit: tuple[float, float] = (1, 1)) -> "Ranking":
         """Several splits are pooled, as in a micro average."""
+        on_grid = any(split.on_grid for split in splits)
+        splits = [split.gridded() for split in splits] if on_grid else splits
         parts = [split.positives for split in splits]
         positives = Histogram.joined(*parts) if len(parts) > 1 else parts[0]
         cuts = positives.keys
-        fp, above = np.zeros(len(cuts)), np.zeros(len(cuts))
-        for split in splits:
-            fp += split.negatives.at_least(cuts)
-            above += split.negatives.above(cuts)
+        fp, tied = np.zeros(len(cuts)), np.zeros(len(cuts))
+        for others in (split.negatives for split in splits):
+            place = np.searchsorted(others.keys, cuts)
+            fp += others.tail[place]
+            at_cut = np.flatnonzero(others.keys.take(place, mode="clip") == cuts)
+            tied[at_cut] += others.mass[place[at_cut]]
         negatives = sum(split.negatives.total for split in splits)
-        return cls(cuts, positives.mass, positives.tail[:-1], fp, fp - above, positives.total, negatives)
+        return cls(cuts, positives.mass, positives.tail[:-1], fp, tied, positives.total, negatives, unit, on_grid)
 
     @property
     def smaller_side(self) -> float:
-        return min(self.positives, self.negatives)
+        """In units of evidence."""
+        return min(self.positives / self.unit[0], self.negatives / self.unit[1])
+
+    def error_bounds(self) -> tuple[float, float]:
+        """The most that the order within ties could move ROC AUC, and average precision."""
+        before = self.tp - self.hits
+        best, worst = self.tp / (self.tp + self.fp - self.tied), before / np.maximum(before + self.fp, 1e-300)
+        auc = self.hits @ self.tied / (2 * self.positives * self.negatives)
+        return float(auc), float(self.hits @ (best - np.where(self.fp > 0, worst, 1)) / self.positives)
 
     @cached_property
     def mass(self) -> Floats:
@@ -49,6 +63,7 @@ class Ranking:
         return np.concatenate([gaps, self.tied, self.hits])
 
     def cell(self, scores: Floats, positive: Mask) -> Codes:
+        scores = onto_grid(scores) if self.on_grid else scores
         # Sorted look-ups stay in the cache, which repays the sort once the cuts outgrow it.
         order = np.argsort(scores) if len(self.cuts) > 50_000 else slice(None)
         place = np.empty(len(scores), np.intp)

@@ -1,28 +1,32 @@
 """Values, intervals and row influences for the metrics of scores.
 
-A row's influence is how far it moves a metric. Summed over rows, its square is the metric's variance,
+A row's influence is how far it moves a metric. Summed over units, its square is the metric's variance,
 and its product with another model's is their covariance. For ROC AUC that is DeLong's method.
 """
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import final
 
 import numpy as np
 
-from reportgen.analysis.intervals import Uncertain, difference, gamma_interval, logit_interval, wald
+from reportgen.analysis.intervals import Uncertain, difference, gamma_interval, logit_interval, proportion, wald
 from reportgen.analysis.metrics import RANKING, Catalogue
 from reportgen.analysis.metrics.declaration import Linearised
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL
 from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import ModelTally, Summable, Task, scored
+from reportgen.analysis.tally import ModelTally, scored
+from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate, Metrics
-from reportgen.predictions import Batch, Floats, Rows
+from reportgen.predictions import Floats, Rows
 
 ONE_CLASS = "only one class has rows with scores"
 NOT_PROBABILITIES = "the scores are not probabilities"
+Key = str | tuple[str, int]  # a metric, or a ranking metric of one class
 
 
+@final
 @dataclass(frozen=True)
 class Ranked:
     """A ranking with each ranking metric worked out on it."""
@@ -34,109 +38,134 @@ class Ranked:
     def of(cls, ranking: Ranking) -> "Ranked":
         return cls(ranking, {metric.key: metric.linearise(ranking) for metric in RANKING})
 
-    def uncertain(self, key: str) -> Uncertain:
+    def uncertain(self, key: str, variance: float | None) -> Uncertain:
+        """Plain rows need no second pass: the ranking's own cells give the variance."""
         value, influence, excess = self.metrics[key]
         rows = self.ranking.smaller_side
-        # A single row shows no spread of its own, so assume the most there can be.
-        variance = self.ranking.mass @ influence**2 if rows > 1 else value * (1 - value)
-        return logit_interval(min(value, 1), float(variance), rows, excess)
+        if rows < 1.5:  # a single row shows no spread of its own, so assume the most there can be
+            variance = value * (1 - value)
+        elif variance is None:
+            variance = float(np.einsum("i,i,i", self.ranking.mass, influence, influence))
+        return logit_interval(min(value, 1), max(variance, 0), rows, excess)
 
 
+@final
 class Scoring:
-    """One model's scores, ready to give any score metric."""
+    """One model's scores, ready to give any score metric once `variances` is filled from a second pass."""
 
-    def __init__(self, tally: ModelTally, task: Task, catalogue: Catalogue) -> None:
+    def __init__(self, tally: ModelTally, task: Task, catalogue: Catalogue, alpha: float) -> None:
         assert tally.scores is not None
-        self.tally, self.task, self.catalogue = tally, task, catalogue
-        self.rows = float(tally.scored.sum())
-        splits = {
-            label: split
-            for label, split in zip(task.score_classes, tally.scores, strict=True)
-            if split.positives.total and split.negatives.total
-        }
-        self.classes = {label: Ranked.of(Ranking.of([split])) for label, split in splits.items()}
-        self.pooled = Ranked.of(Ranking.of(list(splits.values()))) if len(splits) > 1 else None
+        self.tally, self.task, self.catalogue, self.alpha = tally, task, catalogue, alpha
+        self.rows, self.sizes = float(tally.scored.sum()), task.by_class(tally.scored)
+        self.allowance = tally.units.allowance(alpha) if tally.units else 1
+        self.variances: dict[Key, float] = {}
+        splits = zip(task.score_classes, tally.scores, strict=True)
+        usable = {label: split for label, split in splits if all(side.total for side in split.sides)}
+        self.classes = {label: Ranked.of(Ranking.of([split], self._unit(label))) for label, split in usable.items()}
+        self.is_averaged = task.positive is None
+        self.overall = next(iter(self.classes.values()), None)  # the positive class, or all classes pooled
+        if len(usable) > 1:
+            self.overall = Ranked.of(Ranking.of(list(usable.values()), self._unit(None)))
+        self._positives = float(self.sizes[list(usable)].sum())
 
-    @property
-    def overall(self) -> Ranked | None:
-        """The positive class's ranking, or that of all classes pooled."""
-        return self.pooled or next(iter(self.classes.values()), None)
+    def needs_variance(self, per_class: bool) -> list[Key]:
+        """Classes share rows, and the rows of a unit move together: both take a second pass."""
+        keys: list[Key] = (
+            list(self.catalogue.ranking) if self.classes and (self.is_averaged or self.tally.units) else []
+        )
+        if per_class and self.is_averaged and self.tally.units:
+            keys += [(metric.key, label) for label in self.classes for metric in RANKING]
+        return keys
 
-    @property
-    def averages(self) -> list[str]:
-        """The metrics whose variance takes a second pass, because their classes share rows."""
-        return list(self.catalogue.ranking) if self.pooled else []
+    def has(self, key: Key) -> bool:
+        return (key in self.tally.means and self.rows > 0) or (key in self.catalogue.ranking and bool(self.classes))
 
-    def has(self, key: str) -> bool:
-        return key in self.tally.losses or (key in self.catalogue.ranking and bool(self.classes))
-
-    def uncertain(self, key: str, variances: dict[str, float]) -> Uncertain:
-        if key in self.catalogue.losses:
-            moments, metric = self.tally.losses[key], self.catalogue.losses[key]
-            most = 1 if metric is BRIER and self.task.positive is not None else metric.range[1]
-            unseen = max(moments.largest, metric.surprise)
-            return gamma_interval(float(moments.by_class.sum()), moments.squares, self.rows, unseen, most)
-        if self.pooled is None:
-            return self.classes[self.task.score_classes[0]].uncertain(key)
+    def uncertain(self, key: str) -> Uncertain:
+        if key in self.catalogue.means:
+            return self._mean(key)
         base, parts = self.catalogue.ranking[key][1], self._parts(key)
+        if not self.is_averaged:
+            return parts[0][1].uncertain(key, self.variances.get(key) if self.tally.units else None)
         rows = 1 / sum(weight**2 / ranked.ranking.smaller_side for weight, ranked in parts)
         excess = sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
-        return logit_interval(self._value(key), variances[key], rows, excess)
+        return logit_interval(self._value(key), self.variances[key], rows, excess)
 
-    def estimates(self, variances: dict[str, float], alpha: float) -> Metrics:
-        reasons = dict.fromkeys(self.catalogue.ranking, ONE_CLASS)
-        reasons |= dict.fromkeys(self.catalogue.losses, NOT_PROBABILITIES)
+    def estimates(self) -> Metrics:
+        reasons = dict.fromkeys(self.catalogue.ranking, ONE_CLASS) | dict.fromkeys(
+            self.catalogue.means, NOT_PROBABILITIES
+        )
         return {
-            key: self.uncertain(key, variances).estimate(alpha) if self.has(key) else Estimate.undefined(why)
+            key: self.uncertain(key).estimate(self.alpha) if self.has(key) else Estimate.undefined(why)
             for key, why in reasons.items()
         }
 
-    def class_estimates(self, label: int, alpha: float) -> Metrics:
+    def class_estimates(self, label: int) -> Metrics:
         if label not in self.classes:
-            reason = ONE_CLASS if self.tally.scored[label] else "the class has no rows"
+            reason = ONE_CLASS if self.sizes[label] else "the class has no rows"
             return {metric.key: Estimate.undefined(reason) for metric in RANKING}
-        return {metric.key: self.classes[label].uncertain(metric.key).estimate(alpha) for metric in RANKING}
+        found = {m.key: self.classes[label].uncertain(m.key, self.variances.get((m.key, label))) for m in RANKING}
+        return {key: value.estimate(self.alpha) for key, value in found.items()}
 
-    def influences(self, rows: Rows, keys: Collection[str]) -> dict[str, Floats]:
+    def influences(self, rows: Rows, keys: Collection[Key]) -> dict[Key, Floats]:
         """Each row's influence on these metrics. A row without scores has none."""
         has_scores = scored(rows)
-        found = self._influences(rows.where(has_scores), keys)
+        if has_scores.all():
+            return self._influences(rows, keys)
         influences = {key: np.zeros(len(rows)) for key in keys}
-        for key in keys:
-            influences[key][has_scores] = found[key]
+        for key, found in self._influences(rows[has_scores], keys).items():
+            influences[key][has_scores] = found
         return influences
 
-    def _influences(self, rows: Rows, keys: Collection[str]) -> dict[str, Floats]:
+    def _influences(self, rows: Rows, keys: Collection[Key]) -> dict[Key, Floats]:
         assert rows.scores is not None
         found = {key: np.zeros(len(rows)) for key in keys}
-        for key in found.keys() & self.catalogue.losses:
-            mean = self.tally.losses[key].by_class.sum() / self.rows
-            found[key] = (self.catalogue.losses[key].loss(rows, self.task) - mean) / self.rows
-        ranking = {key: self.catalogue.ranking[key][1:] for key in keys if key in self.catalogue.ranking}
-        values = {key: self._value(key) for key in ranking}
+        for key, metric in self.catalogue.means.items():
+            if key in found and (values := metric.of_rows(rows, self.task)) is not None:
+                found[key] = (values - self.tally.means[key].total / self.rows) / self.rows
+        ranking = {key: (*entry[1:], self._value(key)) for key, entry in self.catalogue.ranking.items() if key in found}
+        pools = any(average == "micro" for _, average, _ in ranking.values())
         for label, ranked in self.classes.items() if ranking else ():
-            scores = np.ascontiguousarray(rows.scores[:, label if self.pooled else 0])
-            positive = rows.truth == label
+            scores = np.ascontiguousarray(rows.scores[:, label if self.is_averaged else 0])
+            positive = self.task.is_in(rows.truth, label)
             cell = ranked.ranking.cell(scores, positive)
-            pooled_cell = None
-            for key, (base, average) in ranking.items():
-                if average == "micro" and self.pooled:
-                    if pooled_cell is None:
-                        pooled_cell = self.pooled.ranking.cell(scores, positive)
-                    found[key] += self.pooled.metrics[base].influence[pooled_cell]
+            own = {base: linearised.influence[cell] for base, linearised in ranked.metrics.items()}
+            found |= {(base, label): influence for base, influence in own.items() if (base, label) in found}
+            pooled_cell = self.overall.ranking.cell(scores, positive) if pools and self.overall else cell
+            for key, (base, average, value) in ranking.items():
+                if average == "micro" and self.overall:
+                    found[key] += self.overall.metrics[base].influence[pooled_cell]
                     continue
-                found[key] += self._weight(label, average) * ranked.metrics[base].influence[cell]
+                found[key] += self._weight(label, average) * own[base]
                 if average == "weighted":  # the row also moves the weights
-                    found[key][positive] += (ranked.metrics[base].value - values[key]) / self.rows
+                    found[key][positive] += (ranked.metrics[base].value - value) / self._positives
         return found
 
+    def _mean(self, key: str) -> Uncertain:
+        moments, metric = self.tally.means[key], self.catalogue.means[key]
+        mean = moments.total / self.rows
+        rows = self.rows / moments.design_effect(self.rows, self.tally.units, self.alpha)
+        if metric.surprise is None:
+            return proportion(min(mean, 1), rows)
+        most = 1 if metric is BRIER and self.task.positive is not None else metric.range[1]
+        variance = max(moments.squares / self.rows - mean * mean, 0)
+        return gamma_interval(mean, variance, rows, max(moments.largest, metric.surprise), most)
+
+    def _unit(self, label: int | None) -> tuple[float, float]:
+        units = self.tally.units
+        if units is None:
+            return 1, 1
+        if label is None or self.task.label_sets is not None:
+            return units.typical, units.typical
+        by_class = units.typical_by_answer
+        return float(by_class[label]), float(by_class[1 - label]) if self.task.classes == 2 else units.typical
+
     def _weight(self, label: int, average: str) -> float:
-        return float(self.tally.scored[label]) / self.rows if average == "weighted" else 1 / len(self.classes)
+        return float(self.sizes[label]) / self._positives if average == "weighted" else 1 / len(self.classes)
 
     def _parts(self, key: str) -> list[tuple[float, Ranked]]:
         average = self.catalogue.ranking[key][2]
-        if average == "micro" and self.pooled:
-            return [(1, self.pooled)]
+        if average == "micro" and self.overall:
+            return [(1, self.overall)]
         return [(self._weight(label, average), ranked) for label, ranked in self.classes.items()]
 
     def _value(self, key: str) -> float:
@@ -144,54 +173,22 @@ class Scoring:
         return min(math.fsum(weight * part.metrics[base].value for weight, part in self._parts(key)), 1)
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """A scoring, and how to get its rows from a batch."""
-
-    scoring: Scoring
-    rows_in: Callable[[Batch], Rows]
-
-
-@dataclass(frozen=True)
-class Covariances(Summable):
-    """Keyed by the metric and the positions of two scorers."""
-
-    sums: dict[tuple[str, int, int], float]
-
-    @classmethod
-    def of(cls, batch: Batch, scorers: dict[int, Scorer], wanted: Sequence[tuple[str, int, int]]) -> "Covariances":
-        influences, counts = {}, {}
-        for index, scorer in scorers.items():
-            if keys := {key for key, *pair in wanted if index in pair}:
-                rows = scorer.rows_in(batch)
-                influences[index], counts[index] = scorer.scoring.influences(rows, keys), rows.counts
-
-        def product(key: str, a: int, b: int) -> float:
-            weights = counts[a]
-            return float(influences[a][key] @ (influences[b][key] * (1 if weights is None else weights)))
-
-        return cls({entry: product(*entry) for entry in wanted})
-
-    def variances(self, index: int) -> dict[str, float]:
-        return {key: total for (key, a, b), total in self.sums.items() if a == b == index}
-
-
-def brier_skill(model: Scoring, baseline: Scoring, alpha: float) -> Estimate:
+def brier_skill(model: Scoring, baseline: Scoring) -> Estimate:
     """The baseline's loss depends on the class alone, so sums by class give the covariance."""
     if not model.classes:
         return Estimate.undefined(BRIER_SKILL.undefined_when)
-    own, reference, rows = model.tally.losses[BRIER.key], baseline.tally.losses[BRIER.key], model.rows
-    own_mean, reference_mean = own.by_class.sum() / rows, reference.by_class.sum() / rows
-    per_row = reference.by_class / np.maximum(baseline.tally.scored, 1e-300)
-    covariance = per_row @ own.by_class / rows - own_mean * reference_mean
+    own, reference, rows = model.tally.means[BRIER.key], baseline.tally.means[BRIER.key], model.rows
+    own_mean, reference_mean = own.total / rows, reference.total / rows
+    per_row = reference.by_answer / np.maximum(baseline.tally.scored, 1e-300)
+    covariance = per_row @ own.by_answer / rows - own_mean * reference_mean
     spreads = max(own.squares / rows - own_mean**2, 0), max(reference.squares / rows - reference_mean**2, 0)
     correlation = float(np.clip(covariance / max(math.sqrt(math.prod(spreads)), 1e-15), -1, 1))
-    brier = model.uncertain(BRIER.key, {})
+    brier, effect = model.uncertain(BRIER.key), own.design_effect(rows, model.tally.units, model.alpha)
 
     def log(value: float) -> float:
         return math.log(max(value, 1e-300))
 
-    log_own = Uncertain(log(brier.value), lambda a: (log(brier.bounds(a)[0]), log(brier.bounds(a)[1])))
-    log_reference = wald(log(reference_mean), spreads[1] / rows / reference_mean**2)
-    low, high = difference(log_own, log_reference, correlation).bounds(alpha)
+    log_own = Uncertain(log(brier.value), lambda alpha: (log(brier.bounds(alpha)[0]), log(brier.bounds(alpha)[1])))
+    log_reference = wald(log(reference_mean), effect * spreads[1] / rows / reference_mean**2)
+    low, high = difference(log_own, log_reference, correlation).bounds(model.alpha)
     return Estimate.around(1 - own_mean / reference_mean, 1 - math.exp(high), 1 - math.exp(low))

@@ -25,6 +25,21 @@ def mcnemar(only_a: ArrayLike, only_b: ArrayLike) -> Floats:
     return np.minimum(2 * binomial_tail(np.maximum(only_a, only_b), np.add(only_a, only_b), 0.5), 1.0)
 
 
+def fisher_greater(part: float, whole: float, other_part: float, other_whole: float) -> float:
+    """Fisher's exact one-sided test that the first share is the larger."""
+    a, n, b, m = round(part), round(whole), round(other_part), round(other_whole)
+    if a * m <= b * n:
+        return 1.0
+
+    def log_choose(total: int, chosen: Floats | int) -> Floats:
+        return special.gammaln(total + 1) - special.gammaln(chosen + 1) - special.gammaln(total - chosen + 1)
+
+    # Terms further than ten standard deviations into the tail add nothing.
+    tail = np.arange(a, min(n, a + b, a + 50 + 10 * math.isqrt(a)) + 1, dtype=float)
+    terms = log_choose(n, tail) + log_choose(m, a + b - tail) - log_choose(n + m, a + b)
+    return float(np.clip(np.exp(terms).sum(), SMALLEST_P, 1))
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values, kind="stable")
     scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
@@ -34,7 +49,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def mcnemar_z(only_a: float, only_b: float) -> float:
-    return abs(only_a - only_b) / math.sqrt(only_a + only_b) if only_a != only_b else 0.0
+    return abs(only_a - only_b) / math.sqrt(only_a + only_b) if abs(only_a - only_b) > 1e-9 else 0.0
 
 
 def rows_to_settle(rows: float, z: float, alpha: float) -> int | None:

@@ -1,142 +1,134 @@
 """The passes over the rows, and what every later step needs from them."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
 from itertools import combinations
-from operator import itemgetter
+
+import numpy as np
 
 from reportgen.analysis import differences
-from reportgen.analysis.baseline import answering_shares, baseline_rows
+from reportgen.analysis.baseline import BY_ROWS_RIGHT, baseline_rows, majority
+from reportgen.analysis.covariances import Product, SecondPass, Who
 from reportgen.analysis.differences import Difference
+from reportgen.analysis.entrant import Entrant
 from reportgen.analysis.metrics import Catalogue
 from reportgen.analysis.metrics.declaration import LabelMetric, Metric
 from reportgen.analysis.metrics.labels import ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
-from reportgen.analysis.scoring import Covariances, Scorer, Scoring
-from reportgen.analysis.tally import ModelTally, Tally, Task, tally_batch, tally_model
+from reportgen.analysis.scoring import Scoring
+from reportgen.analysis.tally import Tallier
+from reportgen.analysis.task import Task
 from reportgen.errors import InputError
 from reportgen.formatting import quoted_list
 from reportgen.options import Options
-from reportgen.predictions import Batch, Floats, Predictions, Rows
+from reportgen.predictions import Floats, Mask, Predictions
 
-BY_ROWS_RIGHT = ("accuracy", "error_rate")
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A model or the baseline, tallied."""
-
-    tally: ModelTally
-    scoring: Scoring | None
-    variances: dict[str, float]
+MOST_SUBSET_RANKINGS = 5000  # classes times slices and folds, for a model's score metrics in each
 
 
 class Study:
     def __init__(self, predictions: Predictions, options: Options) -> None:
         self.predictions, self.options, self.alpha = predictions, options, options.alpha
         self.names, self.classes = predictions.models, predictions.classes
-        self.task = Task(len(predictions.classes), predictions.positive)
+        self.task = Task(len(self.classes), predictions.positive, predictions.label_sets)
         self.catalogue = Catalogue.of(self.task, options)
-        self._losses = {key: metric.loss for key, metric in self.catalogue.losses.items()}
-        self._baselines: dict[tuple[bytes, bool], Entrant] = {}
+        self.pairs = list(combinations(range(len(self.names)), 2)) if predictions.paired else []
         chosen = self.catalogue.lead(options.metric) if options.metric else None
-        joint = isinstance(chosen, LabelMetric) and chosen.key not in BY_ROWS_RIGHT
-        self.tally: Tally = predictions.total(
-            partial(tally_batch, task=self.task, losses=self._losses, paired=predictions.paired, joint=joint)
+        resampled = isinstance(chosen, LabelMetric) and chosen.key not in BY_ROWS_RIGHT
+        rankings = len(self.task.score_classes) * sum(len(strata.values) for strata in predictions.strata)
+        self.tallier = Tallier(
+            self.task,
+            {key: metric.of_rows for key, metric in self.catalogue.means.items()},
+            paired=predictions.paired,
+            joint=resampled or predictions.design is not None,
+            subset_scores=rankings <= MOST_SUBSET_RANKINGS or bool(chosen and not isinstance(chosen, LabelMetric)),
         )
-        self.actual = self.tally.models[0].actual
+        self.tally = predictions.batches.total(self.tallier)
+        self.actual, self.units = self.tally.models[0].actual, self.tally.models[0].units
         self.rows = float(self.actual.sum())
+        self.entrants = [Entrant(tally, self.task, self.catalogue, self.alpha) for tally in self.tally.models]
+        self.subsets = {
+            key: Entrant(t, self.task, self.catalogue, self.alpha) for key, t in sorted(self.tally.subsets.items())
+        }
         self.lead = self._lead(chosen)
-        self.scorings = [self._scoring(tally) for tally in self.tally.models]
+        self._baselines: dict[tuple[bytes, bool], Entrant] = {}
+        self._scorings = self._all_scorings()
+        self._covariances = self._second_pass()
 
-    @cached_property
-    def entrants(self) -> list[Entrant]:
-        return [
-            Entrant(tally, scoring, self._covariances.variances(index))
-            for index, (tally, scoring) in enumerate(zip(self.tally.models, self.scorings, strict=True))
-        ]
+    def name_of(self, classes: Mask) -> str:
+        """A class, or a set of labels."""
+        return ", ".join(self.classes[label] for label in np.flatnonzero(classes)) or "no label"
 
-    @property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.names)), 2)) if self.predictions.paired else []
+    def answer_name(self, answer: int) -> str | None:
+        return None if answer == self.task.answers else self.name_of(self.task.classes_in(answer))
 
     def baseline(self, actual: Floats, with_scores: bool) -> Entrant:
-        """The baseline of rows with these class counts."""
+        """The baseline of rows with this mass per answer."""
         key = (actual.tobytes(), with_scores)
         if key not in self._baselines:
-            rows = baseline_rows(actual, self.task, with_scores)
-            tally = tally_model(rows, self.task, self._losses)
-            scoring, variances = self._scoring(tally), {}
-            if scoring:
-                wanted = [(key, 0, 0) for key in scoring.averages]
-                variances = Covariances.of([rows], {0: Scorer(scoring, itemgetter(0))}, wanted).variances(0)
-            self._baselines[key] = Entrant(tally, scoring, variances)
+            self._baselines[key] = self.constant(actual, majority(actual, self.task), self.task, with_scores)
         return self._baselines[key]
+
+    def constant(self, actual: Floats, answer: int, task: Task, with_scores: bool) -> Entrant:
+        rows = baseline_rows(actual, answer, self.units, task, with_scores)
+        entrant = Entrant(Tallier(task, self.tallier.means).model(rows), task, self.catalogue, self.alpha)
+        if scoring := entrant.scoring:
+            sums = SecondPass({0: scoring}, [(key, 0, 0) for key in scoring.needs_variance(False)])([rows]).sums
+            scoring.variances = {key: total for (key, _, _), total in sums.items()}
+        return entrant
 
     def score_difference(self, key: str, a: int, b: int | None) -> Difference | None:
         """Model a minus model b, or minus its baseline, where both have this metric."""
-        other = self._baseline_index(a) if b is None else b
-        sums = self._covariances.sums
+        other: Who = ("baseline", a) if b is None else b
+        sums = self._covariances
         if (key, a, other) not in sums:
             return None
-        own, rival = (self._scorers[i].scoring.uncertain(key, self._covariances.variances(i)) for i in (a, other))
-        delong = b is not None and key.startswith(ROC_AUC.key)
-        variances = sums[key, a, a], sums[key, other, other]
+        own, rival = (self._scorings[who].uncertain(key) for who in (a, other))
+        variances, delong = (sums[key, a, a], sums[key, other, other]), b is not None and key.startswith(ROC_AUC.key)
         return differences.of_scores(own, rival, variances, sums[key, a, other], self.alpha, delong)
 
     def _lead(self, chosen: Metric | None) -> Metric:
-        tallies = self.tally.models
-        if chosen is None:
-            labelled = all(tally.confusion is not None for tally in tallies)
-            chosen = self.catalogue.all[(ERROR_RATE if labelled else ROC_AUC).key]
+        labelled = [entrant.evidence is not None for entrant in self.entrants]
+        chosen = chosen or self.catalogue.all[(ERROR_RATE if all(labelled) else ROC_AUC).key]
         if isinstance(chosen, LabelMetric):
-            needs, has = "predicted labels", [tally.confusion is not None for tally in tallies]
+            needs, has = "predicted labels", labelled
         elif chosen.family == "ranking":
-            needs, has = "scores", [tally.scores is not None for tally in tallies]
+            needs, has = "scores", [entrant.scoring is not None for entrant in self.entrants]
         else:
-            needs, has = "probabilities", [bool(tally.losses) for tally in tallies]
+            needs, has = "probabilities", [chosen.key in entrant.tally.means for entrant in self.entrants]
         if lacking := [name for name, has_it in zip(self.names, has, strict=True) if not has_it]:
-            unlabelled = any(tally.confusion is None for tally in tallies)
             raise InputError(
                 f"Ranking by {chosen.key} needs {needs}, and there are none for {quoted_list(lacking)}.",
-                "Add --threshold T to turn scores into labels, or choose another --metric."
-                if unlabelled
-                else "Name a score column with --score, add --logits for logits, or choose another --metric.",
+                "Name a score column with --score, add --logits for logits, or choose another --metric."
+                if all(labelled)
+                else "Add --threshold T to turn scores into labels, or choose another --metric.",
             )
         return chosen
 
-    def _scoring(self, tally: ModelTally) -> Scoring | None:
-        return None if tally.scores is None else Scoring(tally, self.task, self.catalogue)
+    def _all_scorings(self) -> dict[Who, Scoring]:
+        """Where a score metric leads, each model also meets the baseline of its own scored rows."""
+        entrants: dict[Who, Entrant] = {**dict(enumerate(self.entrants)), **self.subsets}  # type: ignore[dict-item]
+        if not isinstance(self.lead, LabelMetric):
+            entrants |= {("baseline", i): self.baseline(e.tally.scored, True) for i, e in enumerate(self.entrants)}
+        return {who: entrant.scoring for who, entrant in entrants.items() if entrant.scoring}
 
-    def _baseline_index(self, model: int) -> int:
-        return len(self.names) + model
-
-    @cached_property
-    def _scorers(self) -> dict[int, Scorer]:
-        """The models with scores and, where a score metric leads, the baseline of each one's scored rows."""
-        scorers = {i: Scorer(scoring, itemgetter(i)) for i, scoring in enumerate(self.scorings) if scoring}
-        for index in [] if isinstance(self.lead, LabelMetric) else list(scorers):
-            scored = self.tally.models[index].scored
-            scoring = self.baseline(scored, True).scoring
-            assert scoring is not None
-            rows_in = partial(_baseline_in, model=index, actual=scored, task=self.task)
-            scorers[self._baseline_index(index)] = Scorer(scoring, rows_in)
-        return scorers
-
-    @cached_property
-    def _covariances(self) -> Covariances:
-        """The second pass, made only where something needs it."""
-        scorers = self._scorers
-        pairs = [(key, a, b) for key in {ROC_AUC.key, self.lead.key} for a, b in self.pairs]
-        pairs += [(self.lead.key, a, self._baseline_index(a)) for a in range(len(self.names))]
-        wanted = {(key, i, i) for i, scoring in enumerate(self.scorings) if scoring for key in scoring.averages}
+    def _second_pass(self) -> dict[Product, float]:
+        """Made only where something needs it."""
+        scorings, lead = self._scorings, self.lead.key
+        own: dict[Who, Scoring] = {
+            who: scoring for who, scoring in scorings.items() if not (isinstance(who, tuple) and len(who) == 2)
+        }
+        wanted: list[Product] = [
+            (key, who, who) for who, s in own.items() for key in s.needs_variance(isinstance(who, int))
+        ]
+        pairs: list[Product] = [(key, a, b) for key in (ROC_AUC.key, lead) for a, b in self.pairs]
+        pairs += [(lead, model, ("baseline", model)) for model in range(len(self.names))]
         for key, a, b in pairs:
-            if all(index in scorers and scorers[index].scoring.has(key) for index in (a, b)):
-                wanted |= {(key, a, b), (key, a, a), (key, b, b)}
+            if all(who in scorings and scorings[who].has(key) for who in (a, b)):
+                wanted += [(key, a, b), (key, a, a), (key, b, b)]
         if not wanted:
-            return Covariances({})
-        return self.predictions.total(partial(Covariances.of, scorers=scorers, wanted=sorted(wanted)))
-
-
-def _baseline_in(batch: Batch, model: int, actual: Floats, task: Task) -> Rows:
-    return answering_shares(batch[model], actual, task)
+            return {}
+        needed: dict[Who, Scoring] = {who: scorings[who] for _, *pair in wanted for who in pair}
+        sums = self.predictions.batches.total(SecondPass(needed, list(dict.fromkeys(wanted)))).sums
+        for (key, a, b), total in sums.items():
+            if a == b and a in own:
+                own[a].variances[key] = total
+        return sums

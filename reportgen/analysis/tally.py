@@ -3,151 +3,136 @@
 The tally of a file equals the sum of the tallies of its parts, however it is cut.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Any, Self
+from typing import final
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import special
 
+from reportgen.analysis.histogram import Histogram, Split
+from reportgen.analysis.mistakes import Shortlist, shared_mistakes, worst_mistakes
+from reportgen.analysis.task import Task
+from reportgen.analysis.units import BUCKETS, Moments, Units, sums_by
+from reportgen.passes import Summable
 from reportgen.predictions import Batch, Codes, Floats, Mask, Rows
 
-
-class Summable:
-    """Gives a dataclass a field-by-field sum."""
-
-    def __add__(self, other: Self) -> Self:
-        names = [field.name for field in fields(self)]  # type: ignore[arg-type]
-        return type(self)(*(_add(getattr(self, name), getattr(other, name)) for name in names))
+EPSILON = float(np.finfo(float).eps)
+EXACT_SCORES = 12_000_000  # distinct scores of a model that are tallied exactly, shared among its classes
+EXACT_PER_CLASS = 250_000  # but never fewer than this for a class
+RowFunction = Callable[[Rows, Task], Floats | None]
+Subset = tuple[int, int, int]  # a model, one of the strata, and one of its values
 
 
-def _add(a: Any, b: Any) -> Any:
-    if isinstance(a, list):
-        return [_add(*pair) for pair in zip(a, b, strict=True)]
-    if isinstance(a, dict):
-        return {key: _add(a[key], b[key]) for key in a}
-    return None if a is None else a + b
-
-
+@final
 @dataclass(frozen=True)
-class Histogram:
-    """The number of rows at each distinct key, in ascending order of key."""
+class Cells(Summable):
+    """The mass of each combination of the truth and one or two models' predictions, keyed by `Task.cell`."""
 
-    keys: NDArray[Any]
-    mass: Floats
-
-    @classmethod
-    def of(cls, keys: NDArray[Any], counts: Floats | None = None) -> "Histogram":
-        if counts is None:  # a plain sort is several times quicker than an argsort
-            distinct, repeats = np.unique(keys, return_counts=True)
-            return cls(distinct, repeats.astype(float))
-        order = np.argsort(keys, kind="stable")  # linear when joining sorted runs
-        keys = keys[order]
-        starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
-        return cls(keys[starts], np.add.reduceat(counts[order], starts))
+    mass: Histogram
+    squares: Histogram | None  # of weights
+    by_unit: Histogram | None  # keyed by cell × BUCKETS + bucket
 
     @classmethod
-    def joined(cls, *parts: "Histogram") -> "Histogram":
-        return cls.of(np.concatenate([p.keys for p in parts]), np.concatenate([p.mass for p in parts]))
+    def of(cls, keys: Codes, rows: Rows) -> "Cells":
+        squares = by_unit = None
+        if rows.weights is not None and rows.mass is not None:
+            squares = Histogram.of(keys, rows.mass * rows.weights)
+        if rows.units is not None:
+            by_unit = Histogram.of(keys.astype(np.int64) * BUCKETS + rows.units % BUCKETS, rows.mass)
+        return cls(Histogram.of(keys, rows.mass), squares, by_unit)
 
-    def __add__(self, other: "Histogram") -> "Histogram":
-        return self.joined(self, other)
-
-    @cached_property
-    def tail(self) -> Floats:
-        """The mass from each key upwards, then a 0."""
-        tail = np.zeros(len(self.mass) + 1)
-        np.cumsum(self.mass[::-1], out=tail[-2::-1])
-        return tail
-
-    @property
-    def total(self) -> float:
-        return float(self.tail[0])
-
-    def at_least(self, cuts: Floats) -> Floats:
-        return self.tail[np.searchsorted(self.keys, cuts, "left")]
-
-    def above(self, cuts: Floats) -> Floats:
-        return self.tail[np.searchsorted(self.keys, cuts, "right")]
-
-
-@dataclass(frozen=True)
-class Split(Summable):
-    """The scores of the rows where an event happened, and of those where it did not."""
-
-    positives: Histogram
-    negatives: Histogram
-
-    @classmethod
-    def of(cls, scores: Floats, happened: Mask, counts: Floats | None) -> "Split":
-        sides = (happened, ~happened)
-        return cls(*(Histogram.of(scores[side], None if counts is None else counts[side]) for side in sides))
-
-    @property
-    def total(self) -> float:
-        return self.positives.total + self.negatives.total
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Sums over a loss that each row has."""
-
-    by_class: Floats
-    squares: float
-    largest: float
-
-    @classmethod
-    def of(cls, losses: Floats, rows: Rows, classes: int) -> "Moments":
-        weighted = losses if rows.counts is None else losses * rows.counts
-        by_class = np.bincount(rows.truth, weighted, classes).astype(float)
-        return cls(by_class, float(weighted @ losses), float(losses.max(initial=0)))
-
-    def __add__(self, other: "Moments") -> "Moments":
-        return Moments(self.by_class + other.by_class, self.squares + other.squares, max(self.largest, other.largest))
+    def __sub__(self, part: "Cells") -> "Cells":
+        squares = self.squares and part.squares and self.squares - part.squares
+        return Cells(self.mass - part.mass, squares, self.by_unit and part.by_unit and self.by_unit - part.by_unit)
 
 
 @dataclass(frozen=True)
 class ModelTally(Summable):
-    actual: Floats  # rows per true class
+    rows: float  # whatever their weights
+    actual: Floats  # mass per true answer
     scored: Floats  # the same, among the rows that have scores
-    confusion: Histogram | None  # keyed by `Task.cell`
+    units: Units | None
+    confusion: Cells | None
     scores: list[Split] | None  # one per score column
-    forecasts: Split | None  # probabilities of the positive class, or of the predicted one
-    losses: dict[str, Moments]
-    ruled_out: float  # rows whose true class got no probability at all
+    means: dict[str, Moments]  # of the metrics that are a mean over rows
+    forecasts: Split | None = None  # probabilities of the positive class, or of the predicted one
+    residuals: dict[str, Moments] = field(default_factory=dict)  # give calibration its design effect
+    ruled_out: float = 0  # rows whose true class got no probability at all
 
 
 @dataclass(frozen=True)
 class Tally(Summable):
     models: list[ModelTally]
+    subsets: dict[Subset, ModelTally]
     both_right: Floats | None  # [a, b]: the rows that models a and b both get right
-    joint: dict[tuple[int, int], Histogram]  # cells of the truth and two models' predictions
+    joint: dict[tuple[int, int], Cells]
+    mistakes: list[Shortlist | None]
+    shared_mistakes: Shortlist | None
 
 
 @dataclass(frozen=True)
-class Task:
-    """The shape of the problem, which is all that tallying needs to know."""
+class Tallier:
+    task: Task
+    means: Mapping[str, RowFunction]
+    paired: bool = False
+    joint: bool = False  # joint cells cost a pass per pair of models, so they are made only where needed
+    subset_scores: bool = True
 
-    classes: int
-    positive: int | None
+    def __call__(self, batch: Batch) -> Tally:
+        task = self.task
+        models = [self.model(rows) for rows in batch]
+        parts = {key: self.model(rows, whole=False) for key, rows in subsets(batch, self.subset_scores)}
+        mistakes = [worst_mistakes(rows, task) for rows in batch]
+        labelled = {index: rows.predicted for index, rows in enumerate(batch) if rows.predicted is not None}
+        if not self.paired or len(labelled) < 2:
+            return Tally(models, parts, None, {}, mistakes, None)
+        first = batch[0]
+        right = np.zeros((len(batch), len(first)))
+        for index, predicted in labelled.items():
+            right[index] = predicted == first.truth
+        pairs = combinations(labelled, 2) if self.joint else ()
+        joint = {(a, b): Cells.of(task.cell(first.truth, labelled[a], labelled[b]), first) for a, b in pairs}
+        shared = shared_mistakes(batch[next(iter(labelled))], right.sum(axis=0) == 0)
+        both_right = (right if first.mass is None else right * first.mass) @ right.T
+        return Tally(models, parts, both_right, joint, mistakes, shared)
 
-    @property
-    def score_classes(self) -> list[int]:
-        """The class behind each score column."""
-        return list(range(self.classes)) if self.positive is None else [self.positive]
+    def model(self, rows: Rows, whole: bool = True) -> ModelTally:
+        """A subset of the rows is not `whole`, and gets no calibration."""
+        task = self.task
+        size = (
+            len(rows) if rows.mass is None else float((rows.mass / (1 if rows.weights is None else rows.weights)).sum())
+        )
+        actual, units = _by_answer(rows, task), Units.of(rows, task.answers)
+        confusion = None if rows.predicted is None else Cells.of(task.cell(rows.truth, rows.predicted), rows)
+        with_scores = rows.where(scored(rows))
+        of_scored, rows = actual if with_scores is rows else _by_answer(with_scores, task), with_scores
+        scores = None
+        if rows.scores is not None:
+            most = max(EXACT_SCORES // rows.scores.shape[1], EXACT_PER_CLASS)
+            columns = zip(rows.scores.T, task.score_classes, strict=True)
+            scores = [Split.of(column, task.is_in(rows.truth, label), rows.mass, most) for column, label in columns]
+        values = ((key, function(rows, task)) for key, function in self.means.items())
+        means = {
+            key: Moments.of(row_values, rows, task.answers) for key, row_values in values if row_values is not None
+        }
+        forecast = _forecast(rows, task) if whole else None
+        if forecast is None:
+            return ModelTally(size, actual, of_scored, units, confusion, scores, means)
+        stated, happened = forecast
+        # Where the probabilities are the scores themselves, `scores` serves.
+        same = task.positive is not None and rows.probabilities is rows.scores
+        forecasts = None if same else Split.of(stated, happened, rows.mass, EXACT_SCORES)
+        residuals = {} if units is None else _residuals(stated, happened, rows, task)
+        return ModelTally(
+            size, actual, of_scored, units, confusion, scores, means, forecasts, residuals, _ruled_out(rows, task)
+        )
 
-    def cell(self, *labels: Codes) -> Codes:
-        """One key for a combination of labels."""
-        keys = labels[0].astype(np.min_scalar_type(-((self.classes + 1) ** len(labels))))
-        for more in labels[1:]:
-            keys = keys * (self.classes + 1) + more
-        return keys
 
-    def labels(self, cells: Codes, depth: int) -> tuple[Codes, ...]:
-        """The inverse of `cell`."""
-        return np.unravel_index(cells, (self.classes + 1,) * depth)
+def forecasts_of(tally: ModelTally, task: Task) -> Split | None:
+    is_binary_probability = task.positive is not None and "brier" in tally.means
+    return tally.forecasts or (tally.scores[0] if tally.scores and is_binary_probability else None)
 
 
 def scored(rows: Rows) -> Mask:
@@ -155,63 +140,56 @@ def scored(rows: Rows) -> Mask:
     return np.zeros(len(rows), bool) if values is None else ~np.isnan(values)
 
 
-def tally_batch(batch: Batch, task: Task, losses: Mapping[str, Any], paired: bool, joint: bool) -> Tally:
-    """`losses` maps a key to a function of rows. Joint cells cost a pass per pair, so they are optional."""
-    models = [tally_model(rows, task, losses) for rows in batch]
-    labelled = {index: rows.predicted for index, rows in enumerate(batch) if rows.predicted is not None}
-    if not paired or len(labelled) < 2:
-        return Tally(models, None, {})
-    truth, counts = batch[0].truth, batch[0].counts
-    right = np.zeros((len(batch), len(truth)))
-    for index, predicted in labelled.items():
-        right[index] = predicted == truth
-    cells = {
-        (a, b): Histogram.of(task.cell(truth, labelled[a], labelled[b]), counts)
-        for a, b in (combinations(labelled, 2) if joint else ())
-    }
-    return Tally(models, (right if counts is None else right * counts) @ right.T, cells)
+def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:
+    """Each model's rows by slice, fold and repeat, from one sort per column."""
+    for model, rows in enumerate(batch):
+        if rows.strata is None:
+            continue
+        lean = Rows(rows.truth, rows.predicted, mass=rows.mass, weights=rows.weights, units=rows.units)
+        if with_scores:
+            lean = replace(lean, scores=rows.scores, probabilities=rows.probabilities)
+        for column, codes in enumerate(rows.strata.T):
+            order = np.argsort(codes, kind="stable")
+            values, starts = np.unique(codes[order], return_index=True)
+            for value, members in zip(values.tolist(), np.split(order, starts)[1:], strict=True):
+                if value >= 0:
+                    yield (model, column, value), lean[members]
 
 
-def tally_model(rows: Rows, task: Task, losses: Mapping[str, Any]) -> ModelTally:
-    confusion = None
-    if rows.predicted is not None:
-        confusion = Histogram.of(task.cell(rows.truth, rows.predicted), rows.counts)
-    actual = _class_counts(rows, task)
-    rows = rows.where(scored(rows))
-    scores = None
-    if rows.scores is not None:
-        scores = [
-            Split.of(column, rows.truth == label, rows.counts)
-            for column, label in zip(rows.scores.T, task.score_classes, strict=True)
-        ]
-    moments, ruled_out = {}, 0.0
-    if rows.probabilities is not None:
-        moments = {key: Moments.of(loss(rows, task), rows, task.classes) for key, loss in losses.items()}
-        clipped = probability_of_truth(rows, task) < np.finfo(float).eps
-        ruled_out = float(clipped.sum() if rows.counts is None else rows.counts @ clipped)
-    forecasts = _forecasts(rows, task, scores)
-    return ModelTally(actual, _class_counts(rows, task), confusion, scores, forecasts, moments, ruled_out)
-
-
-def probability_of_truth(rows: Rows, task: Task) -> Floats:
-    assert rows.probabilities is not None
+def probability_of_truth(rows: Rows, task: Task) -> Floats | None:
+    if rows.probabilities is None or task.label_sets is not None:
+        return None
     if task.positive is None:
         return rows.probabilities[np.arange(len(rows)), rows.truth]
     return np.abs((rows.truth != task.positive) - rows.probabilities[:, 0])
 
 
-def _class_counts(rows: Rows, task: Task) -> Floats:
-    return np.bincount(rows.truth, rows.counts, task.classes).astype(float)
+def _by_answer(rows: Rows, task: Task) -> Floats:
+    return sums_by(rows.truth, rows.mass, task.answers)
 
 
-def _forecasts(rows: Rows, task: Task, scores: list[Split] | None) -> Split | None:
+def _forecast(rows: Rows, task: Task) -> tuple[Floats, Mask] | None:
+    """The probability that calibration judges, and whether its event happened."""
     if rows.confidence is not None:
-        return Split.of(rows.confidence, rows.truth == rows.predicted, rows.counts)
-    if rows.probabilities is None or scores is None:
+        return rows.confidence, np.asarray(rows.truth == rows.predicted)
+    if rows.probabilities is None or task.label_sets is not None:
         return None
-    if task.positive is None:
-        top = rows.probabilities.argmax(axis=1)
-        return Split.of(rows.probabilities[np.arange(len(rows)), top], top == rows.truth, rows.counts)
-    if rows.probabilities is rows.scores:
-        return scores[0]
-    return Split.of(rows.probabilities[:, 0], rows.truth == task.positive, rows.counts)
+    if task.positive is not None:
+        return rows.probabilities[:, 0], rows.truth == task.positive
+    top = rows.probabilities.argmax(axis=1)
+    return rows.probabilities[np.arange(len(rows)), top], top == rows.truth
+
+
+def _residuals(stated: Floats, happened: Mask, rows: Rows, task: Task) -> dict[str, Moments]:
+    residual, logits = happened - stated, special.logit(np.clip(stated, EPSILON, 1 - EPSILON))
+    return {
+        "level": Moments.of(residual, rows, task.answers),
+        "slope": Moments.of(residual * logits, rows, task.answers),
+    }
+
+
+def _ruled_out(rows: Rows, task: Task) -> float:
+    of_truth = probability_of_truth(rows, task)
+    if of_truth is None:
+        return 0
+    return float(np.count_nonzero(of_truth < EPSILON) if rows.mass is None else rows.mass @ (of_truth < EPSILON))

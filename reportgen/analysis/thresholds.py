@@ -8,11 +8,14 @@ import numpy as np
 
 from reportgen.analysis.counts import Counts
 from reportgen.analysis.curves import curve
-from reportgen.analysis.label_estimates import counts_of, estimate_labels
+from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.evidence import Evidence
+from reportgen.analysis.histogram import Histogram, Split
+from reportgen.analysis.label_estimates import estimate_labels
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.study import Entrant, Study
-from reportgen.analysis.tally import Histogram, Split
+from reportgen.analysis.study import Study
+from reportgen.analysis.tally import Cells
 from reportgen.evaluation import Curve, Cut, Goal, ScoreBins, Suggestion, Thresholds
 from reportgen.predictions import Codes, Floats
 
@@ -37,9 +40,10 @@ class Sweep:
         tally, scoring = entrant.tally, entrant.scoring
         assert tally.scores and scoring and scoring.overall and study.task.positive is not None
         self.study, self.tally, self.positive = study, tally, study.task.positive
-        self.is_probability = tally.forecasts is not None
-        self.split: Split = tally.forecasts or tally.scores[0]
-        self.sides = self.split.positives, self.split.negatives
+        self.reported = entrant.evidence and entrant.evidence.counts
+        self.is_probability = entrant.forecasts is not None
+        self.split: Split = entrant.forecasts or tally.scores[0]
+        self.sides = self.split.sides
         self.ranking = scoring.overall.ranking if self.split is tally.scores[0] else Ranking.of([self.split])
         self.lowest = min(float(side.keys[0]) for side in self.sides)
         self.highest = max(float(side.keys[-1]) for side in self.sides)
@@ -86,14 +90,13 @@ class Sweep:
         """A threshold that gives the reported counts."""
         if self.study.options.threshold is not None:
             return self.study.options.threshold
-        if self.tally.confusion is None:
+        if self.reported is None:
             return None
-        reported = counts_of(self.tally.confusion, self.study.task)
-        flagged = [float(reported.tp[self.positive]), float(reported.fp[self.positive])]
+        flagged = [float(self.reported.tp[self.positive]), float(self.reported.fp[self.positive])]
         reached = [_score_at(side, np.array([n]))[0] for side, n in zip(self.sides, flagged, strict=True) if n]
         natural = 0.5 if self.is_probability else 0.0
         for threshold in [natural, self._plain(min(reached)) if reached else self._above_all()]:
-            if [side.at_least(np.array([threshold]))[0] for side in self.sides] == flagged:
+            if np.allclose([side.at_least(np.array([threshold]))[0] for side in self.sides], flagged, 1e-11, 1e-9):
                 return threshold
         return None
 
@@ -118,10 +121,13 @@ class Sweep:
             return Suggestion(goal, metric.key, target, None, {})
         threshold = self._plain(cut) if cut <= self.highest else float(cut)
         c, task = self._counts(np.array([threshold])), self.study.task
-        mass = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]])
-        keys = task.cell(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
-        confusion = Histogram(keys[mass > 0], mass[mass > 0])
-        estimates = estimate_labels(confusion, task, self.metrics, self.study.alpha)
+        mass, units = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]]), self.tally.units
+        filled = np.flatnonzero(mass > 1e-9)
+        truth, predicted = np.divmod(filled, 2)
+        cells = Histogram(task.cell(truth, predicted), mass[filled])
+        # Which units a cut divides is not tallied, so each counts as a single weighted row.
+        squares = units and Histogram(cells.keys, cells.mass * units.typical_by_answer[truth])
+        estimates = estimate_labels(Evidence(Cells(cells, squares, None), units, task, self.study.alpha), self.metrics)
         return Suggestion(goal, metric.key, target, threshold, estimates)
 
     def _plain(self, cut: float) -> float:
@@ -145,7 +151,7 @@ class Sweep:
 
 def _score_at(side: Histogram, flagged: Floats) -> Floats:
     """The highest threshold that flags at least this many of a side's rows."""
-    from_top = np.searchsorted(side.tail[::-1], np.minimum(flagged, side.total))
+    from_top = np.searchsorted(side.tail[::-1], np.minimum(flagged, side.total) * (1 - 1e-12))
     return side.keys[len(side.keys) - np.maximum(from_top, 1)]
 
 

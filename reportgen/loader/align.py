@@ -1,173 +1,149 @@
 """Putting several models on the same test rows, or saying why they are not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import count, counted, quoted
-from reportgen.loader.keys import id_text
+from reportgen.loader.classes import Classes
+from reportgen.loader.keys import counts_in, id_text, named_or_found
+from reportgen.loader.layout import Layout
 from reportgen.loader.table import Column
 from reportgen.options import NO_COLUMN, Options
-from reportgen.predictions import Codes, Rows
+from reportgen.predictions import Codes
+
+Picks = list[Codes | None]  # for each layout, its rows in the shared order; None is all of them as they stand
+NOT_THE_SAME = "The models were not tested on the same rows"
 
 
 @dataclass(frozen=True)
-class Block:
-    """Models from one table, whose rows are paired already."""
+class Aligner:
+    layouts: Sequence[Layout]
+    classes: Classes
+    options: Options
+    notes: list[Note]
 
-    name: str
-    models: list[Rows]
-    ids: Column | None
-    index: Column | None
-
-    @property
-    def truth(self) -> Codes:
-        return self.models[0].truth
-
-    def take(self, rows: Codes) -> "Block":
-        return replace(self, models=[model[rows] for model in self.models])
-
-
-def align(
-    blocks: Sequence[Block], classes: Sequence[str], options: Options, notes: list[Note]
-) -> tuple[list[Rows], bool]:
-    """Every model's rows that have a true label, and whether they are paired."""
-    paired = True
-    if len(blocks) > 1:
-        blocks, paired = _pair(blocks, [*classes, ""], options, notes)
-    models = [model for block in blocks for model in block.models]
-    first = models[0]
-    unlabelled = first.truth == len(classes)
-    if left_out := unlabelled.sum() if first.counts is None else first.counts @ unlabelled:
-        notes.append(
-            Note(
-                f"{counted(left_out, 'row')} with no true label left out.".replace(
-                    " left", " is left" if left_out == 1 else " are left"
-                ),
-                "warning",
-            )
-        )
-    models = [m.where((m.truth < len(classes)) & (True if m.counts is None else m.counts > 0)) for m in models]
-    if not len(models[0]):
-        raise InputError(f"{blocks[0].name} has no rows with a true label to evaluate.")
-    return models, paired
-
-
-def _pair(
-    blocks: Sequence[Block], labels: list[str], options: Options, notes: list[Note]
-) -> tuple[Sequence[Block], bool]:
-    has_counts = any(block.models[0].counts is not None for block in blocks)
-    ids = [block.ids for block in blocks if block.ids]
-    if len(ids) == len(blocks) and not has_counts:
-        return _by_id(blocks, ids, labels, options, notes), True
-    if options.common_rows and len({len(block.truth) for block in blocks}) > 1:
-        raise InputError("--common-rows needs a column of ids in every input.", "Name it with --id.")
-    indexes = [block.index for block in blocks if block.index and block.index.distinct == len(block.truth)]
-    in_order = all(np.array_equal(block.truth, blocks[0].truth) for block in blocks[1:])
-    if len(indexes) == len(blocks) and not has_counts:
-        try:  # an unnamed index is an id if it makes the truths agree
-            return _by_id(blocks, indexes, labels, replace(options, common_rows=False), notes), True
-        except InputError:
-            pass
-    if in_order and not has_counts:
-        notes.append(Note("The models are paired by row order, as their true labels agree row for row.", "info"))
-        return blocks, True
-    _check_class_counts(blocks, labels)
-    why = (
-        "counts do not say which rows each model got right"
-        if has_counts
-        else "their rows are in different orders and have no ids"
-    )
-    notes.append(
-        Note(
-            f"The models cannot be paired, since {why}. Each has its own verdict, "
-            "but no lead of one over another is tested.",
-            "warning",
-        )
-    )
-    return blocks, False
-
-
-def _by_id(
-    blocks: Sequence[Block], ids: list[Column], labels: list[str], options: Options, notes: list[Note]
-) -> list[Block]:
-    reference: Any = id_text(ids[0])
-    places = [np.arange(len(reference))]
-    for column in ids[1:]:
-        own = id_text(column)
-        places.append(
-            places[0]
-            if own.equals(reference)
-            else pc.index_in(reference, own.combine_chunks()).fill_null(-1).to_numpy()
-        )
-    shared = np.flatnonzero(np.min(places, axis=0) >= 0)
-    if len(shared) < max(map(len, ids)):
-        odd = next(
-            block
-            for block, place in zip(blocks, places, strict=True)
-            if (place < 0).any() or len(block.truth) != len(reference)
-        )
-        sizes = f"{blocks[0].name} has {counted(len(reference), 'row')} and {odd.name} has {count(len(odd.truth))}"
-        if not options.common_rows or not len(shared):
+    def align(self) -> tuple[Picks, bool]:
+        """Which rows to take from each layout, and whether they are then paired."""
+        layouts = self.layouts
+        as_they_stand: Picks = [None] * len(layouts)
+        if len(layouts) == 1:
+            return as_they_stand, True
+        if len({layout.is_repeated for layout in layouts}) > 1:
             raise InputError(
-                f"The models were not tested on the same rows: {sizes}, "
-                f"and {counted(len(shared), 'id')} {'is' if len(shared) == 1 else 'are'} in every input.",
-                "To compare them on those, add --common-rows."
-                if len(shared)
-                else f"If the ids mean nothing, add --id {NO_COLUMN}.",
+                f"{next(layout.title for layout in layouts if layout.is_repeated)} predicts each row several "
+                "times, and "
+                f"{next(layout.title for layout in layouts if not layout.is_repeated)} once.",
+                "Models are compared on the same repeats. Give all of them as many, or report them apart.",
             )
-        everywhere = len(pc.unique(pc.cast(_joined(ids), "string")))
-        notes.append(
-            Note(
-                f"Only the {counted(len(shared), 'row')} that every model has are used; "
-                f"{count(everywhere - len(shared))} left out.",
-                "warning",
+        truths = [self.classes.encode(layout.truth) for layout in layouts]
+        if any(layout.counts for layout in layouts):
+            return self._unpaired(truths, "counts do not say which rows each model got right")
+        if all(layout.ids for layout in layouts):
+            return self._by_id([self._keys(layout) for layout in layouts], truths, self.options.common_rows), True
+        if self.options.common_rows and len(set(map(len, truths))) > 1:
+            raise InputError("--common-rows needs a column of ids in every input.", "Name it with --id.")
+        firsts = [layout.table.columns[0] for layout in layouts]
+        if self.options.id != NO_COLUMN and all(not c.name and c.distinct == len(c) for c in firsts):
+            with suppress(InputError):  # an unnamed index is an id if it makes the truths agree
+                return self._by_id([id_text(column) for column in firsts], truths, common_rows=False), True
+        if all(np.array_equal(truth, truths[0]) for truth in truths):
+            self.notes.append(
+                Note("The models are paired by row order, as their true labels agree row for row.", "info")
             )
-        )
-    aligned = [
-        block if len(shared) == len(block.truth) and place is places[0] else block.take(place[shared])
-        for block, place in zip(blocks, places, strict=True)
-    ]
-    for block in aligned[1:]:
-        if len(differing := np.flatnonzero(block.truth != aligned[0].truth)):
-            row = differing[0]
-            raise InputError(
-                f"The true labels disagree on {counted(len(differing), 'row')}: "
-                f"the id {quoted(reference[shared[row]].as_py())} is "
-                f"{quoted(labels[aligned[0].truth[row]])} in {blocks[0].name} and "
-                f"{quoted(labels[block.truth[row]])} in {block.name}.",
-                f"Evaluate every model against the same labels. If the ids mean nothing, add --id {NO_COLUMN}.",
-            )
-    return aligned
+            return as_they_stand, True
+        return self._unpaired(truths, "their rows are in different orders and have no ids")
 
+    def _keys(self, layout: Layout) -> Any:
+        """The ids. A repeated one is followed by its turn, so that seeds need not have the same numbers."""
+        assert layout.ids is not None
+        ids = id_text(layout.ids)
+        if not layout.is_repeated:
+            return ids
+        table, options = layout.table, self.options
+        turn = named_or_found(table, options.repeat, "repeat") or named_or_found(table, options.fold, "fold")
+        assert turn is not None
+        codes = Column("", ids).coded.codes
+        order = np.lexsort((np.argsort(np.argsort(turn.coded.texts))[turn.coded.codes], codes))
+        turns = np.empty(len(codes), int)
+        turns[order] = np.arange(1, len(codes) + 1) - np.searchsorted(codes[order], codes[order])
+        return pc.binary_join_element_wise(ids, pa.array(turns).cast(pa.string()), ", repeat ")
 
-def _joined(ids: list[Column]) -> Any:
-    import pyarrow as pa
-
-    return pa.chunked_array([chunk for column in ids for chunk in id_text(column).chunks])
-
-
-def _check_class_counts(blocks: Sequence[Block], labels: list[str]) -> None:
-    first = blocks[0]
-    sizes = [np.bincount(block.truth, block.models[0].counts, len(labels))[:-1] for block in blocks]
-    for block, own in zip(blocks, sizes, strict=True):
-        if len(differing := np.flatnonzero(own != sizes[0])):
-            label, example = differing[0], ""
-            if len(block.truth) == len(first.truth) and block.models[0].counts is None:
-                row = np.flatnonzero(block.truth != first.truth)[0]
-                example = (
-                    f"The true labels first disagree at row {row + 1:,}: "
-                    f"{quoted(labels[first.truth[row]])} and {quoted(labels[block.truth[row]])}."
+    def _by_id(self, keys: list[Any], truths: list[Codes], common_rows: bool) -> Picks:
+        first, everyone = self.layouts[0], np.arange(len(keys[0]))
+        places = [
+            everyone if own.equals(keys[0]) else pc.index_in(keys[0], own.combine_chunks()).fill_null(-1).to_numpy()
+            for own in keys
+        ]
+        shared = np.flatnonzero(np.min(places, axis=0) >= 0)
+        if len(shared) < max(map(len, keys)):
+            self._allow_left_out(keys, places, len(shared), common_rows)
+        picks = [place[shared] for place in places]
+        for layout, truth, rows in zip(self.layouts, truths, picks, strict=True):
+            if len(differing := np.flatnonzero(truth[rows] != truths[0][shared])):
+                row, name = differing[0], self.classes.answer_name
+                raise InputError(
+                    f"The true labels disagree on {counted(len(differing), 'row')}: the id "
+                    f"{quoted(keys[0][shared[row]].as_py())} is {quoted(name(truths[0][shared[row]]))} in "
+                    f"{first.title} "
+                    f"and {quoted(name(truth[rows[row]]))} in {layout.title}.",
+                    f"Evaluate every model against the same labels. If the ids mean nothing, add --id {NO_COLUMN}.",
                 )
-            raise InputError(
-                f"The models were not tested on the same rows: {first.name} has {counted(sizes[0].sum(), 'row')}, "
-                f"{count(sizes[0][label])} of them {quoted(labels[label])}; "
-                f"{block.name} has {count(own.sum())} and {count(own[label])}.",
-                example,
-                "Report them apart, or give each row an id and add --common-rows.",
+        return [
+            None if place is everyone and len(shared) == len(place) else rows
+            for place, rows in zip(places, picks, strict=True)
+        ]
+
+    def _allow_left_out(self, keys: list[Any], places: list[Codes], shared: int, common_rows: bool) -> None:
+        if common_rows and shared:
+            anywhere = len(pc.unique(pa.chunked_array([chunk for own in keys for chunk in own.chunks])))
+            text = (
+                f"Only the {counted(shared, 'row')} that every model has are used, "
+                f"leaving out {count(anywhere - shared)}."
             )
+            self.notes.append(Note(text, "warning"))
+            return
+        odd = next(i for i, place in enumerate(places) if (place < 0).any() or len(keys[i]) != len(keys[0]))
+        raise InputError(
+            f"{NOT_THE_SAME}: {self.layouts[0].title} has {counted(len(keys[0]), 'row')} and {self.layouts[odd].title} "
+            f"has {count(len(keys[odd]))}, with {count(shared)} in every input.",
+            "To compare them on those, add --common-rows."
+            if shared
+            else f"If the ids mean nothing, add --id {NO_COLUMN}.",
+        )
+
+    def _unpaired(self, truths: list[Codes], why: str) -> tuple[Picks, bool]:
+        """Models with the same class counts can still stand side by side."""
+        counts = [layout.counts and counts_in(layout.counts, layout.table) for layout in self.layouts]
+        sizes = [np.bincount(t, mass, self.classes.answers + 1)[:-1] for t, mass in zip(truths, counts, strict=True)]
+        name = self.classes.answer_name
+        for layout, truth, own in zip(self.layouts, truths, sizes, strict=True):
+            if len(differing := np.flatnonzero(own != sizes[0])):
+                label, example = differing[0], ""
+                if len(truth) == len(truths[0]) and layout.counts is None:
+                    row = (truth != truths[0]).argmax()
+                    example = (
+                        f"The true labels first disagree at row {row + 1:,}: "
+                        f"{quoted(name(truths[0][row]))} and {quoted(name(truth[row]))}."
+                    )
+                raise InputError(
+                    f"{NOT_THE_SAME}: {self.layouts[0].title} has {counted(sizes[0].sum(), 'row')}, "
+                    f"{count(sizes[0][label])} "
+                    f"of them {quoted(name(label))}; {layout.title} has {count(own.sum())} and {count(own[label])}.",
+                    example,
+                    "Report them apart, or give each row an id and add --common-rows.",
+                )
+        if self.options.weight:
+            raise InputError(f"--weight needs models that can be paired, and these cannot: {why}.", "See --id.")
+        text = (
+            f"The models cannot be paired, since {why}. Each has its own verdict, but no lead over another is tested."
+        )
+        self.notes.append(Note(text, "warning"))
+        return [None] * len(truths), False

@@ -25,6 +25,13 @@ class Classes:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def answers(self) -> int:
+        return len(self)
+
+    def answer_name(self, code: int) -> str:
+        return [*self.names, ""][code]
+
     def encode(self, column: Column) -> Codes:
         """A missing label gets the code one past the last class."""
         codes, texts = column.coded
@@ -63,7 +70,7 @@ def collect_classes(
 ) -> Classes:
     """`scored` are classes that have a score column, though perhaps no rows."""
     true, predicted = _spellings(truths), _spellings(predictions)
-    labels = _without_missing(true | predicted | true, true, options)
+    labels = _without_missing(predicted | true, true, options)
     notes = _missing_as_class(labels)
     if not any(label in true for label in labels):
         raise InputError(f"{quoted(truths[0].name)} holds no labels: every cell is empty or missing.")

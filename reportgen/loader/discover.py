@@ -11,8 +11,9 @@ from typing import Any
 from reportgen.errors import InputError, did_you_mean
 from reportgen.formatting import quoted
 from reportgen.loader.formats import split_name
-from reportgen.loader.formats.arrays import is_frame, table_of_frame
 from reportgen.loader.formats.files import File
+from reportgen.loader.formats.frames import is_dask_frame, is_frame, parts_of_dask_frame, table_of_frame
+from reportgen.loader.formats.parts import Parts
 from reportgen.loader.table import Table
 
 # How Spark, Dask, Arrow and Hugging Face name the parts of one table.
@@ -22,7 +23,7 @@ PART = re.compile(r"part[-._]?\d.*|.*-\d+-of-\d+.*|[0-9a-f]{32}-\d+.*")
 @dataclass(frozen=True)
 class Input:
     model: str
-    content: File | Table
+    content: File | Table | Parts
     argument: str = ""  # what stood on the command line, without folders above it
     in_folder: bool = False  # then it may turn out to be something other than results
     named: bool = False
@@ -59,7 +60,8 @@ def _inputs(item: Any, name: str | None) -> Iterator[Input]:
     if isinstance(item, Table):
         yield Input(name or "model", item, named=True)
     elif is_frame(item):
-        yield Input(name or "model", table_of_frame(name or "the DataFrame", item), named=bool(name))
+        read = parts_of_dask_frame if is_dask_frame(item) else table_of_frame
+        yield Input(name or "model", read(name or "the DataFrame", item), named=bool(name))
     elif isinstance(item, str | os.PathLike):
         file = existing(item)
         argument = f"{name}={file.name}" if name else file.name

@@ -1,25 +1,28 @@
 """Reading every input into layouts, and setting aside the files of a folder that hold something else."""
 
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from msgspec import structs
 
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading, Source
 from reportgen.formatting import listed
+from reportgen.loader.bulk import Stream, needs_all_rows, read_parts
 from reportgen.loader.discover import Input, existing, with_distinct_names
-from reportgen.loader.formats import read_table, sha256, split_name
+from reportgen.loader.formats import PICKLES, open_table, sha256, split_name
 from reportgen.loader.formats.files import File
+from reportgen.loader.formats.parts import Parts
 from reportgen.loader.layout import Layout, find_layouts
 from reportgen.loader.matrix import as_counts
 from reportgen.loader.names import parse
-from reportgen.loader.table import NotResults, Table
+from reportgen.loader.table import NotResults, Table, joined
 from reportgen.loader.truth_file import TruthFile
 from reportgen.options import Options
+from reportgen.passes import Runner
 
-OWN_OUTPUT = ("report.html", "report.pdf", "report.json", "report.md")
-PROSE = (".txt", ".json", ".dat", ".npy", ".npz")  # these hold logs, settings and weights as often as results
+OWN_FILES = ("report.html", "report.pdf", "report.json", "report.md", "reportgen.toml")
 
 
 @dataclass(frozen=True)
@@ -29,71 +32,104 @@ class Gathered:
     source: Source
     notes: list[Note]
     is_matrix: bool
+    stream: Stream | None
 
 
-def gather(inputs: list[Input], options: Options, notes: list[Note]) -> tuple[list[Gathered], list[Source]]:
-    with ThreadPoolExecutor(1) as hasher:  # hashing runs beside parsing
-        truth_file, truth_sources, truth_path = None, [], None
-        if options.truth_file:
-            file = existing(options.truth_file)
-            truth_file, truth_path = (TruthFile(_checked(read_table(file, options)), options), file.path.resolve())
-            truth_sources = [Source(file.name, sha256(file.path), len(truth_file.table), [])]
+@dataclass
+class Gatherer:
+    options: Options
+    runner: Runner
+    notes: list[Note]
+    truth_file: TruthFile | None = None
+    skipped: dict[str, InputError | None] = field(default_factory=dict)
+
+    def gather(self, inputs: list[Input]) -> tuple[list[Gathered], list[Source]]:
+        """The inputs that hold results, and every file that was used."""
+        truth = existing(self.options.truth_file) if self.options.truth_file else None
+        if truth:
+            self.truth_file = TruthFile(_checked(self._whole(open_table(truth, self.options))), self.options)
+        inputs = [item for item in inputs if not item.in_folder or self._may_hold_results(item, truth)]
+        if self.runner.is_cluster and (len(inputs) > 1 or truth):
+            raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")
+        found = self._read_all(inputs)
+        if not found:
+            nothing = InputError(
+                f"No result file found among {listed(self.skipped)}.", "docs/input.md lists the formats."
+            )
+            raise next(filter(None, self.skipped.values()), nothing)
+        if self.skipped:
+            self.notes.append(
+                Note(f"Skipped, as they hold no results to evaluate: {listed(self.skipped, most=12)}.", "info")
+            )
+        found = list(map(_renamed, found, with_distinct_names([item.input for item in found])))
+        self.notes += [note for item in found for note in item.notes]
+        sources = [item.source for item in found]
+        if truth and self.truth_file:
+            readings = [reading for reading in found[0].layouts[0].readings if reading.role == "truth"]
+            sources.append(Source(truth.name, sha256(truth.path), len(self.truth_file.table), readings))
+        return found, sources
+
+    def _may_hold_results(self, item: Input, truth: File | None) -> bool:
+        assert isinstance(item.content, File)
+        path = item.content.path
+        if path.name in OWN_FILES or (truth and path.samefile(truth.path)):
+            return False
+        if not (split_name(path)[1] or path.is_dir()) or split_name(path)[1] in PICKLES:
+            self.skipped[item.content.name] = None
+        return item.content.name not in self.skipped
+
+    def _read_all(self, inputs: list[Input]) -> list[Gathered]:
         found: list[Gathered] = []
-        skipped: dict[str, InputError | None] = {}
-        for item in inputs:
-            content = item.content
-            if item.in_folder and isinstance(content, File):
-                if content.path.resolve() == truth_path:
-                    continue
-                if content.path.name in OWN_OUTPUT or not (split_name(content.path)[1] or content.path.is_dir()):
-                    skipped[content.name] = None
-                    continue
-            try:
-                found.append(_read(item, truth_file, options, hasher))
-            except InputError as error:
-                if not (item.in_folder and _may_skip(content, error)):
-                    raise
-                skipped[content.name] = error
-            if (models := sum(len(layout.outputs) for g in found for layout in g.layouts)) > limits.MODELS:
-                raise InputError(
-                    f"There are {models} models or more; the limit is {limits.MODELS}.", "Report them in groups."
-                )
-    if not all(item.is_matrix for item in found):  # beside rows, a matrix in a folder is a summary of them
-        skipped |= {item.source.name: None for item in found if item.is_matrix and item.input.in_folder}
-        found = [item for item in found if item.source.name not in skipped]
-    if not found:
-        raise next(filter(None, skipped.values()), None) or InputError(
-            f"No result file found among {listed(skipped)}.", "reportgen reads CSV, Parquet, JSON, workbooks and more."
-        )
-    notes += _skip_notes(skipped)
-    named = with_distinct_names([item.input for item in found])
-    found = [replace(g, input=i, source=_renamed(g.source, i)) for g, i in zip(found, named, strict=True)]
-    notes += [note for item in found for note in item.notes]
-    if truth_sources:
-        truth = [reading for reading in found[0].layouts[0].readings if reading.role == "truth"]
-        truth_sources = [Source(s.name, s.sha256, s.rows, truth) for s in truth_sources]
-    return found, [*(item.source for item in found), *truth_sources]
+        with ThreadPoolExecutor(1) as hasher:  # hashing runs beside parsing
+            for item in inputs:
+                try:
+                    found.append(self._read(item, hasher, may_stream=len(inputs) == 1))
+                except NotResults as error:  # a damaged result file stops the run: skipping it would drop a model
+                    if not (item.in_folder and isinstance(item.content, File)):
+                        raise
+                    self.skipped[item.content.name] = error
+                if sum(len(layout.outputs) for g in found for layout in g.layouts) > limits.MODELS:
+                    raise InputError(
+                        f"There are more than {limits.MODELS} models, the limit.", "Report them in groups."
+                    )
+        if not all(item.is_matrix for item in found):  # beside rows, a matrix in a folder is a summary of them
+            self.skipped |= {item.source.name: None for item in found if item.is_matrix and item.input.in_folder}
+        return [item for item in found if item.source.name not in self.skipped]
 
-
-def _read(item: Input, truth_file: TruthFile | None, options: Options, hasher: ThreadPoolExecutor) -> Gathered:
-    digest: Future[str] | None = None
-    if isinstance(item.content, File):
-        digest = (
-            hasher.submit(sha256, item.content.path)
-            if item.content.path.exists() and not item.content.path.is_fifo()
-            else None
+    def _read(self, item: Input, hasher: Executor, may_stream: bool) -> Gathered:
+        content, digest, stream = item.content, None, None
+        if isinstance(content, File):
+            digest = hasher.submit(sha256, content.path)
+            content = open_table(content, self.options)
+        if isinstance(content, Parts):
+            content, stream = read_parts(content, self.options, self.runner, may_stream)
+        elif self.runner.is_cluster:
+            self.notes.append(Note(f"{content.name} is read in one piece, so the cluster is not needed.", "info"))
+        matrix = None if stream else as_counts(_checked(content), self.options)
+        table, notes = matrix or content, list[Note]()
+        layouts = list(find_layouts(table, self.truth_file, self.options, notes))
+        if stream and not stream.fits(layouts):
+            if self.runner.is_cluster:
+                raise needs_all_rows("a layout that its first rows do not show")
+            return self._read(item, hasher, may_stream=False)
+        if table.remarks:
+            notes.insert(0, Note(f"{table.name}: {'; '.join(table.remarks)}.", "info"))
+        rows = sum(stream.survey.lengths) if stream else len(content)
+        source = Source(
+            table.name, digest.result() if digest else None, rows, [] if matrix else self._readings(layouts)
         )
-        table = read_table(item.content, options)
-    else:
-        table = item.content
-    matrix = as_counts(_checked(table), options)
-    notes: list[Note] = []
-    layouts = list(find_layouts(matrix or table, truth_file, options, notes))
-    if remarks := (matrix or table).remarks:
-        notes.insert(0, Note(f"{table.name}: {'; '.join(remarks)}.", "info"))
-    readings = _merged([r for layout in layouts for r in layout.readings if not (truth_file and r.role == "truth")])
-    source = Source(table.name, digest.result() if digest else None, len(table), [] if matrix else readings)
-    return Gathered(item, layouts, source, notes, matrix is not None)
+        return Gathered(item, layouts, source, notes, matrix is not None, stream)
+
+    def _whole(self, content: Table | Parts) -> Table:
+        return content if isinstance(content, Table) else joined([part() for part in content.each(None)])
+
+    def _readings(self, layouts: list[Layout]) -> list[Reading]:
+        roles: dict[str, dict[str, None]] = {}
+        for reading in (reading for layout in layouts for reading in layout.readings):
+            roles.setdefault(reading.role, {}).update(dict.fromkeys(reading.columns))
+        return [
+            Reading(role, list(names)) for role, names in roles.items() if not (self.truth_file and role == "truth")
+        ]
 
 
 def _checked(table: Table) -> Table:
@@ -104,28 +140,6 @@ def _checked(table: Table) -> Table:
     return table
 
 
-def _may_skip(content: File | Table, error: InputError) -> bool:
-    """A damaged result file stops the run: skipping it would drop a model from the comparison."""
-    if isinstance(error, NotResults):
-        return True
-    return isinstance(content, File) and split_name(content.path)[1] in PROSE and " is empty" in str(error)
-
-
-def _skip_notes(skipped: dict[str, InputError | None]) -> Iterator[Note]:
-    if skipped:
-        yield Note(
-            f"Skipped, as no results were found in {'it' if len(skipped) == 1 else 'them'}: "
-            f"{listed(skipped, most=12)}.",
-            "info",
-        )
-
-
-def _merged(readings: list[Reading]) -> list[Reading]:
-    roles: dict[str, dict[str, None]] = {}
-    for reading in readings:
-        roles.setdefault(reading.role, {}).update(dict.fromkeys(reading.columns))
-    return [Reading(role, list(columns)) for role, columns in roles.items()]
-
-
-def _renamed(source: Source, item: Input) -> Source:
-    return Source(item.content.name, source.sha256, source.rows, source.readings)
+def _renamed(item: Gathered, named: Input) -> Gathered:
+    name = named.content.name if isinstance(named.content, File) else item.source.name
+    return replace(item, input=named, source=structs.replace(item.source, name=name))

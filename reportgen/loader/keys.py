@@ -12,8 +12,8 @@ from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.formatting import count, quoted
 from reportgen.loader import numerals
-from reportgen.loader.names import is_named, squashed, word_spans
-from reportgen.loader.spelling import tidy
+from reportgen.loader.names import is_named, word_spans
+from reportgen.loader.spelling import spelling
 from reportgen.loader.table import Column, Table
 from reportgen.options import NO_COLUMN, Options
 from reportgen.predictions import Floats
@@ -21,12 +21,11 @@ from reportgen.predictions import Floats
 
 def id_text(column: Column) -> Any:
     """Ids as text, so that 7, 7.0 and "7" are one id."""
-    text = (
-        column.cells
-        if not pa.types.is_nested(column.cells.type)
-        else pa.array(column.coded.texts).take(column.coded.codes)
-    )
-    text = pc.utf8_trim_whitespace(text.cast(pa.string())).fill_null("")
+    cells = Column.of_codes("", *column.coded).cells if pa.types.is_nested(column.cells.type) else column.cells
+    text = cells.cast(pa.string()).fill_null("")
+    if pa.types.is_integer(cells.type):
+        return text
+    text = pc.utf8_trim_whitespace(text)
     return pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1") if pc.any(pc.ends_with(text, ".0")).as_py() else text
 
 
@@ -35,53 +34,75 @@ def ends_in_id(name: str) -> bool:
     return bool(spans) and name[slice(*spans[-1])].casefold() == "id" and not is_named(name, "model")
 
 
+def named_or_found(table: Table, asked: str | None, kind: str) -> Column | None:
+    """The column that --fold or --repeat names, or else one with such a name and a few values."""
+    if asked:
+        return None if asked == NO_COLUMN else table.get(asked)
+    return next((c for c in table if is_named(c.name, kind) and 1 < c.distinct <= limits.SLICE_VALUES), None)
+
+
 def find_id(table: Table, options: Options) -> Column | None:
-    """The column that identifies a row. It may still repeat; see `check_unique`."""
+    """The column that identifies a test row. It may still repeat; see `check_repeats`."""
     if options.id:
         return None if options.id == NO_COLUMN else table.find(options.id, "--id")
-    named = [column for column in table if is_named(column.name, "id")]
-    loosely = [column for column in table if column not in named and ends_in_id(column.name)]
+    table = table.without(table.get(options.group), table.get(options.fold))
+    named = [column for column in table if is_named(column.name, "id") or ends_in_id(column.name)]
+    unique = [column for column in named if column.head.distinct == len(column.head) and column.distinct == len(table)]
+    repeating = [c for c in named if c not in unique and is_named(c.name, "firm id") and c.head.labels]
     # A column that merely numbers the lines says less than any other.
-    unique = sorted(
-        (c for c in named + loosely if c.distinct == len(table)),
-        key=lambda c: squashed(c.name) in ("index", "idx", "unnamed0", "row"),
-    )
-    firm = [
-        column
-        for column in named
-        if squashed(column.name) in ("id", "ids", "rowid", "rowids", "rowindex", "row", "uid", "uuid", "filename")
-    ]
-    repeating = [column for column in firm if column.distinct < len(table) and column.labels]
-    if unique and not (repeating and squashed(unique[0].name) in ("index", "idx", "unnamed0")):
-        return unique[0]
-    return next(iter(repeating), None)
+    return min([*unique, *repeating], key=lambda column: is_named(column.name, "line number"), default=None)
 
 
-def check_unique(table: Table, ids: Column | None, truth: Column) -> Column | None:
-    """The id column if it is one. Repeats are refused: pooling them would overstate the evidence."""
-    if ids is None or ids.distinct == len(table):
-        return ids
-    codes, texts = ids.coded
-    times = np.bincount(codes)
-    apart = [
-        column
-        for column in table
-        if column not in (ids, truth)
-        and column.head.distinct + (column.distinct > 1) > 1
-        and column.distinct <= limits.MODELS
-        if len(np.unique(codes.astype(np.int64) * len(column.coded.texts) + column.coded.codes)) == len(table)
-    ]
-    one_truth = len(np.unique(codes.astype(np.int64) * len(truth.coded.texts) + truth.coded.codes)) == len(texts)
-    if not one_truth and any(is_named(column.name, "fold") for column in apart):
-        return None  # each fold numbers its own rows
+def check_repeats(table: Table, ids: Column | None, truth: Column, options: Options) -> tuple[Column | None, bool]:
+    """The ids, and whether rows are predicted several times. Pooling repeats unawares would overstate evidence."""
+    repeat, fold = named_or_found(table, options.repeat, "repeat"), named_or_found(table, options.fold, "fold")
+    if ids is None:
+        ids = _places_within(table, repeat, truth, options)
+        return ids, ids is not None
+    if ids.distinct == len(table):
+        return ids, False
+    one_truth = _combinations(ids, truth) == ids.distinct
+    apart = [c for c in table if c is not ids and c is not truth and c.head.distinct <= limits.SLICE_VALUES]
+    apart = [column for column in apart if _combinations(ids, column) == len(table)]
+    if one_truth and (repeat in apart or (repeat is None and fold in apart)):
+        return ids, True
+    if not one_truth and fold in apart:
+        return None, False  # each fold numbers its own rows
+    times = np.bincount(ids.coded.codes)
+    column = repr(apart[0].name) if apart else "COLUMN"
     raise InputError(
-        f"{table.name}: the id {quoted(texts[times.argmax()])} occurs {count(times.max())} times in "
+        f"{table.name}: the id {quoted(ids.coded.texts[times.argmax()])} occurs {count(times.max())} times in "
         f"{quoted(ids.name)}.",
-        f"If {quoted(apart[0].name)} names the model of each row, add --model-column {apart[0].name!r}."
-        if apart
-        else "If the rows are from several models, name that column with --model-column.",
-        f"If every row is a test case of its own, add --id {NO_COLUMN}.",
+        f"For several models add --model-column {column}; for runs of one model, --repeat {column}.",
+        f"For rows that belong together add --group {ids.name!r}; if it is no id, --id {NO_COLUMN}.",
     )
+
+
+def _combinations(one: Column, other: Column) -> int:
+    return len(np.unique(one.coded.codes.astype(np.int64) * len(other.coded.texts) + other.coded.codes))
+
+
+def _places_within(table: Table, repeat: Column | None, truth: Column, options: Options) -> Column | None:
+    """Without ids, repeats are the same rows if they list the same truths in the same order."""
+    if options.id == NO_COLUMN and not options.repeat:
+        return None
+    variants = [c for c in table if is_named(c.name, "variant") and c.name not in (*options.slice, options.group)]
+    for column in [repeat] if repeat else variants:
+        sizes, order = np.bincount(column.coded.codes), np.argsort(column.coded.codes, kind="stable")
+        even = sizes.min() == sizes.max() > 1 and len(sizes) > 1
+        truths = truth.coded.codes[order].reshape(len(sizes), -1) if even else None
+        same_rows = truths is not None and (truths == truths[0]).all()
+        if same_rows and repeat:
+            return Column("", pa.array(np.argsort(order) % sizes[0]))
+        if same_rows or (repeat and len(sizes) > 1 and (even or options.repeat)):
+            raise InputError(
+                f"{table.name}: {quoted(column.name)} suggests that rows were predicted several times.",
+                f"For several models add --model-column {column.name!r}; for runs of one, --repeat {column.name!r}."
+                if same_rows
+                else "Name a column that identifies each test row with --id, so that no row is counted twice.",
+                f"If every row is a test case of its own, add --id {NO_COLUMN}." * (not options.repeat),
+            )
+    return None
 
 
 def split_models(table: Table, options: Options) -> Iterator[tuple[str, Table, Column | None]]:
@@ -96,23 +117,22 @@ def split_models(table: Table, options: Options) -> Iterator[tuple[str, Table, C
             f"If it is not a column of models, add --model-column {NO_COLUMN}.",
         )
     codes, texts = column.coded
-    names = np.array([tidy(text).removesuffix(".0") if tidy(text)[:-2].isdigit() else tidy(text) for text in texts])
+    names = np.array([spelling(text) for text in texts])
     for name in dict.fromkeys(names):
         rows = np.flatnonzero((names == name)[codes])
         if not name:
-            raise InputError(
-                f"{table.name}, row {rows[0] + 1:,}: {quoted(column.name)} is empty, so the row is no model’s."
-            )
+            raise InputError(f"{table.at(column, rows[0])} names no model.", "Fill the cell in, or remove the row.")
         yield str(name), table.without(column).take(rows), column
 
 
 def _model_column(table: Table, options: Options) -> Column | None:
     if options.model_column:
         return None if options.model_column == NO_COLUMN else table.find(options.model_column, "--model-column")
-    varying = [column for column in table if is_named(column.name, "model") and column.distinct > 1]
-    ids = find_id(table, options) if varying else None
+    named = [column for column in table if is_named(column.name, "model")]
+    varying = [c for c in named if c.distinct > 1 and c.name not in (*options.slice, options.group, options.repeat)]
     if not varying:
         return None
+    ids = find_id(table, options)
     sizes = np.bincount(varying[0].coded.codes)
     even = sizes.min() == sizes.max() > 1
     if ids is not None and ids.distinct == len(table) and not even:
@@ -144,7 +164,7 @@ def find_count(table: Table, labels: list[Column], options: Options) -> Column |
     return named[0]
 
 
-def counts_in(column: Column, table: str) -> Floats:
+def counts_in(column: Column, table: Table) -> Floats:
     counts = numerals.numbers(column.cells, whole=True)
     if counts is None:
         row = numerals.first_non_number(column.cells, whole=True) or 0
@@ -153,10 +173,7 @@ def counts_in(column: Column, table: str) -> Floats:
             bad = np.flatnonzero(~((counts >= 0) & (counts % 1 == 0)))
         if not len(bad):
             if counts.sum() > limits.COUNT:
-                raise InputError(f"{table}: the counts add up to more than {limits.COUNT:.0e}, the limit.")
+                raise InputError(f"{table.name}: the counts add up to more than {limits.COUNT:.0e}, the limit.")
             return counts
         row = int(bad[0])
-    raise InputError(
-        f"{table}, row {row + 1:,}: {quoted(str(column.cells[row].as_py()))} in {quoted(column.name)} is not a count.",
-        "A count is a whole number, 0 or more.",
-    )
+    raise InputError(f"{table.at(column, row)} is not a count.", "A count is a whole number, 0 or more.")

@@ -1,22 +1,19 @@
-"""One table, understood: the columns of each model in it."""
+"""One table, understood: the role of each column in it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
-
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading
-from reportgen.formatting import count, quoted, quoted_list
-from reportgen.loader.classes import check_size
-from reportgen.loader.keys import check_unique, find_count, find_id, split_models
+from reportgen.formatting import quoted
+from reportgen.loader import multilabel
+from reportgen.loader.keys import check_repeats, find_count, find_id, named_or_found, split_models
+from reportgen.loader.label_checks import as_labels, check_predictions
 from reportgen.loader.names import is_named
 from reportgen.loader.outputs import Output, find_outputs
-from reportgen.loader.spelling import as_number, identity, is_plain
 from reportgen.loader.table import Column, Table
 from reportgen.loader.truth import find_truth
-from reportgen.loader.truth_file import TruthFile, as_outputs
+from reportgen.loader.truth_file import TruthFile, as_outputs, truth_in
 from reportgen.options import NO_COLUMN, Options
 
 
@@ -28,131 +25,98 @@ class Layout:
     table: Table
     truth: Column
     outputs: list[Output]
+    labels: list[str] | None  # multilabel: the labels that columns or vectors declare
     ids: Column | None
-    index: Column | None  # an unnamed first column, which may hold ids
+    is_repeated: bool  # whether an id is predicted several times
     counts: Column | None
     readings: list[Reading]
+
+    @property
+    def title(self) -> str:
+        return f"{quoted(self.name)} in {self.table.name}" if self.name else self.table.name
+
+    @property
+    def predictions(self) -> list[Column]:
+        return [output.prediction for output in self.outputs if output.prediction]
+
+    @property
+    def scores(self) -> list[Column]:
+        return [column for output in self.outputs if output.scores for column in output.scores.columns]
+
+
+def structure_names(options: Options) -> dict[str, str]:
+    """The columns that divide, weigh or describe rows, each with the option that names it."""
+    named = [(name, "--slice") for name in options.slice] + [(name, "--show") for name in options.show]
+    named += [(getattr(options, option), f"--{option}") for option in ("fold", "repeat", "group", "weight")]
+    return {name: option for name, option in named if name and name != NO_COLUMN}
 
 
 def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, notes: list[Note]) -> Iterator[Layout]:
     for name, rows, model_column in split_models(table, options):
+        truths = None
         if truth_file:
-            rows, truth, ids = truth_file.join(rows, notes)
-            candidates = as_outputs(rows.without(ids), truth, options)
+            rows, truths, ids = truth_file.join(rows, notes)
+            lent = [column for n in structure_names(options) if not rows.get(n) and (column := truths.get(n))]
+            rows, truths = rows.adding(*lent), truths.without(*lent) if len(truths.columns) > len(lent) else truths
         else:
-            truth, ids = find_truth(rows, options), find_id(rows, options)
-            candidates = rows.without(truth, ids)
-        truth = _as_labels(truth, table.name)
-        _check_distinct_roles(truth, options, from_file=truth_file is not None)
-        outputs = find_outputs(candidates, truth, options)
-        ids = check_unique(rows, ids, truth)
-        predictions = [output.prediction for output in outputs if output.prediction]
-        for prediction in predictions:
-            _check_predictions(prediction, truth, table.name)
-        counts = find_count(rows, [truth, *predictions], options)
-        scores = [column for output in outputs if output.scores for column in output.scores.columns]
-        roles: dict[str, Sequence[Column | None]] = {
-            "truth": [truth],
-            "prediction": predictions,
-            "score": scores,
-            "id": [ids],
-            "model": [model_column],
-            "count": [counts],
+            ids = find_id(rows, options)
+        fold, repeat = named_or_found(rows, options.fold, "fold"), named_or_found(rows, options.repeat, "repeat")
+        dividing = {
+            "fold": fold,
+            "repeat": repeat,
+            "group": rows.get(options.group),
+            "weight": rows.get(options.weight),
         }
-        readings = [
-            Reading(role, list(dict.fromkeys(column.name for column in columns if column)))
-            for role, columns in roles.items()
-            if any(columns)
-        ]
-        unused = candidates.without(*predictions, *scores, counts)
-        notes += _check_unused(unused, ids, options)
-        index = rows.columns[0] if not rows.columns[0].name and options.id != NO_COLUMN else None
-        yield Layout(name, candidates, truth, outputs, ids, index, counts, readings)
+        truth, outputs, labels = _truth_and_outputs(rows.without(ids, *dividing.values()), truths, options, notes)
+        identified, is_repeated = check_repeats(rows, ids, truth, options)
+        predictions = [output.prediction for output in outputs if output.prediction]
+        scores = [column for output in outputs if output.scores for column in output.scores.columns]
+        described = [rows.get(name) for name in options.slice]
+        counts = find_count(rows, [truth, *predictions, *filter(None, [*dividing.values(), *described])], options)
+        roles: dict[str, Sequence[Column | None]] = {"truth": [truth], "prediction": predictions, "score": scores}
+        roles |= {
+            role: [column]
+            for role, column in {"id": identified, "model": model_column, "count": counts, **dividing}.items()
+        }
+        names = {role: list(dict.fromkeys(c.name for c in columns if c and c.name)) for role, columns in roles.items()}
+        notes += _doubts(
+            rows.without(*(column for columns in roles.values() for column in columns), *described), options
+        )
+        readings = [Reading(role, columns) for role, columns in names.items() if columns]
+        yield Layout(name, rows, truth, outputs, labels, identified, is_repeated, counts, readings)
 
 
-def _check_distinct_roles(truth: Column, options: Options, from_file: bool) -> None:
-    if not from_file and truth.name in (*options.pred, *options.score):
+def _truth_and_outputs(
+    table: Table, truths: Table | None, options: Options, notes: list[Note]
+) -> tuple[Column, list[Output], list[str] | None]:
+    if options.multilabel and (found := multilabel.in_columns(table, truths, options, notes)):
+        return found
+    truth = find_truth(table, options) if truths is None else truth_in(truths, options)
+    if truths is None and truth.name in (*options.pred, *options.score):
         raise InputError(f"{quoted(truth.name)} cannot be both the true labels and a model’s output.", "Check --truth.")
+    rest = table.without(truth) if truths is None else as_outputs(table, truth, options)
+    if options.multilabel or multilabel.holds_sets(truth):
+        return multilabel.in_cells(rest, truth, options, notes)
+    truth = as_labels(truth, table.name)
+    if any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
+        text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
+        notes.append(Note(text, "warning"))
+    outputs = find_outputs(rest, truth, options)
+    for output in outputs:
+        if output.prediction:
+            check_predictions(output.prediction, truth, table.name)
+    return truth, outputs, None
 
 
-def _as_labels(truth: Column, table: str) -> Column:
-    if truth.is_wide or (pa.types.is_nested(truth.cells.type) and truth.vectors is None):
-        vectors = truth.vectors
-        if vectors is None or not (np.isin(vectors, (0, 1)).all() and (vectors.sum(axis=1) == 1).all()):
-            raise InputError(f"{table}: {quoted(truth.name)} holds several values a row, where one label is needed.")
-        return Column(truth.name, pa.array(vectors.argmax(axis=1)))  # one-hot
-    few = truth.head.distinct <= min(20, len(truth) / 2)
-    if (
-        not few
-        and truth.head.has_fractions()
-        and truth.head.numbers is not None
-        and truth.distinct > min(len(truth) / 5, 1000)
-    ):
-        raise _regression(table, truth)
-    check_size(truth, table)
-    return truth
-
-
-def _regression(table: str, truth: Column) -> InputError:
-    return InputError(
-        f"{table}: {quoted(truth.name)} is continuous, with {count(truth.distinct)} different values.",
-        "reportgen evaluates classifiers, not regression. If the classes are in another column, add --truth.",
-    )
-
-
-def _check_predictions(prediction: Column, truth: Column, table: str) -> None:
-    check_size(prediction, table)
-    if truth.distinct > max(len(truth) / 2, 15) and truth.numbers is not None and prediction.numbers is not None:
-        off_by = np.abs(truth.numbers - prediction.numbers)
-        off_by = off_by[np.isfinite(off_by)]
-        if len(off_by) and (off_by == 0).mean() < 0.25 and np.median(off_by) < np.nanstd(truth.numbers) / 2:
-            raise _regression(table, truth)  # whole numbers that are near, but seldom equal
-    both = truth.labels | prediction.labels
-    opposites = len(both) == 2 and (both <= {"0", "1", "-1"} or both == {"yes", "no"})
-    if prediction.labels and truth.labels and not truth.labels & prediction.labels and not opposites:
-        raise InputError(
-            f"{table}: {quoted(truth.name)} and {quoted(prediction.name)} have no label in common.",
-            f"{quoted(truth.name)} has {_some(truth)}; {quoted(prediction.name)} has {_some(prediction)}.",
-            "Write both in the same labels, or name other columns with --truth and --pred.",
-        )
-    if len(both) == len(truth.labels) + 1 > 2 and _is_shifted(truth, prediction):
-        raise InputError(
-            f"{table}: {quoted(truth.name)} and {quoted(prediction.name)} seem to number the classes differently.",
-            f"{quoted(truth.name)} has {_some(truth)}; {quoted(prediction.name)} has {_some(prediction)}.",
-            "Write both in the same labels.",
-        )
-
-
-def _is_shifted(truth: Column, prediction: Column) -> bool:
-    """As 1/2 against 0/1, or -1/1 against 0/1."""
-    if not all(as_number(label) is not None for label in truth.labels | prediction.labels):
-        return False
-    true, predicted = (sorted(float(label) for label in column.labels) for column in (truth, prediction))
-    if len(true) != len(predicted):
-        return False
-    return len(true) == 2 or len({a - b for a, b in zip(true, predicted, strict=True)}) == 1
-
-
-def _some(column: Column) -> str:
-    return quoted_list(
-        sorted({identity(text) if is_plain(text) else text for text in column.coded.texts} - {""}), most=5
-    )
-
-
-def _check_unused(unused: Table, ids: Column | None, options: Options) -> Iterator[Note]:
-    """Other columns can show that the rows are not one model's independent test cases."""
+def _doubts(unused: Table, options: Options) -> Iterator[Note]:
+    """Columns that were given no role can still show that the rows are not what they are taken for."""
     for column in unused:
-        if is_named(column.name, "repeat") and column.distinct > 1 and ids is None and options.id != NO_COLUMN:
-            sizes = np.bincount(column.coded.codes)
-            if sizes.min() == sizes.max() > 1:
-                raise InputError(
-                    f"{unused.name}: {quoted(column.name)} suggests that the same rows were predicted "
-                    f"{len(sizes)} times.",
-                    f"To compare the runs, add --model-column {column.name!r}.",
-                    f"If every row is a test case of its own, add --id {NO_COLUMN}.",
-                )
+        name = f"{unused.name}: {quoted(column.name)}"
         if is_named(column.name, "split") and column.distinct < 10 and column.labels & {"train", "training"}:
-            text = f"{unused.name}: {quoted(column.name)} marks some rows as training rows, which flatter a model."
-            yield Note(text, "warning")
-        if is_named(column.name, "count") and column.head.numbers is not None:
-            yield Note(f"{unused.name}: {quoted(column.name)} is not read as a count of rows; --count would.", "info")
+            yield Note(f"{name} marks some rows as training rows, which flatter a model.", "warning")
+        if is_named(column.name, "person") and not options.group and 1 < column.distinct < 0.9 * len(column):
+            yield Note(
+                f"{name} repeats. If its rows belong together, the intervals are too narrow: add --group.", "warning"
+            )
+        if is_named(column.name, "weight") and not options.weight:
+            yield Note(f"{name} is not used. To weight the rows by it, add --weight.", "warning")

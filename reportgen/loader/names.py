@@ -20,6 +20,7 @@ WORDS: dict[Role, list[str]] = {
     "prediction": ["pred preds predict predicted prediction predictions hat scored"],
     "truth": ["true truth actual actuals gold gt observed"],
 }
+PROBABILITY, CONFIDENCE, LOGITS = 0, 2, 3  # the weakness of a score with such a name
 FILLERS = "y label labels class classes category value values ground of max the"
 # These are too common in other senses to count inside a longer name.
 WHOLE_NAMES: dict[Role, list[str]] = {
@@ -31,11 +32,16 @@ WHOLE_NAMES: dict[Role, list[str]] = {
 ABOUT_PREDICTIONS = "correct iscorrect right wrong error match time date id std var rank count threshold type"
 OTHERS = {
     "id": "id ids rowid rowids row rowindex index idx uid uuid key instance filename file path unnamed0",
+    "firm id": "id ids rowid rowids row rowindex uid uuid filename",  # these cannot repeat by chance
+    "line number": "index idx unnamed0",
     "model": "model modelname modelid classifier algorithm estimator learner wflowid config",
-    "repeat": "seed randomseed randomstate repeat repetition run trial epoch",
+    "repeat": "seed randomseed randomstate repeat repetition",
+    "variant": "run trial epoch checkpoint arm method system variant version experiment",
     "fold": "fold folds kfold cvfold foldid resample",
     "count": "count counts n freq frequency",
     "share": "percent percentage prop proportion share pct",
+    "person": "patient patientid subject subjectid userid speaker speakerid customerid group groupid",
+    "weight": "sampleweight sampleweights caseweights",
     "split": "split set subset partition dataset",
 }
 

@@ -18,6 +18,10 @@ def is_text(cells: Any) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
+def is_list(cells: Any) -> bool:
+    return hasattr(cells.type, "value_field")
+
+
 def numbers(cells: Any, whole: bool = False) -> Floats | None:
     """None if a cell is no number. Among `whole` numbers, a mark before three digits groups thousands."""
     kind = cells.type
@@ -43,12 +47,13 @@ def first_non_number(cells: Any, whole: bool = False) -> int | None:
 def vectors(cells: Any) -> Floats | None:
     """One row of numbers per cell, all equally long; an empty cell is a row of NaN."""
     if is_text(cells):
-        sample = [text for text in cells.slice(0, 1000).to_pylist() if text and text.strip()]
-        if not sample or not pc.match_substring_regex(pa.array(sample[:1]), _VECTOR)[0].as_py():
+        if not _any(cells.slice(0, 1000), _VECTOR):
             return None
+        if pc.all(pc.match_substring_regex(cells.slice(0, 1000), r"^(\([^ ,]*\)|[^(\[]*)$")).as_py():
+            return None  # negative numbers, as accountants write them
         inside = pc.replace_substring_regex(_without_missing(pc.utf8_trim_whitespace(cells)), _VECTOR, r"\1")
         cells = pc.split_pattern_regex(pc.replace_substring_regex(inside, r"np\.\w+\(|\)", ""), r"\s*[,;\s]\s*")
-    elif not hasattr(cells.type, "value_field"):
+    elif not is_list(cells):
         return None
     lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
     width = int(lengths.max(initial=0))

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.formatting import quoted_list
 from reportgen.loader.class_columns import Family, class_families
-from reportgen.loader.names import parse, squashed
+from reportgen.loader.names import CONFIDENCE, PROBABILITY, parse, squashed
 from reportgen.loader.spelling import MISSING, folded, tidy
 from reportgen.loader.table import Column, NotResults, Table
 from reportgen.loader.truth import is_confidence
@@ -204,7 +204,9 @@ class _Finder:
     def _follows(self, prediction: Column, family: Family, strictly: bool) -> bool:
         first = family.columns[0]
         if not self.binary:
-            return not strictly and (not family.is_lone or first in self.named_scores or self._weakness(first) == 2)
+            return not strictly and (
+                not family.is_lone or first in self.named_scores or self._weakness(first) == CONFIDENCE
+            )
         values = first.vectors[:, 0] if first.vectors is not None else first.numbers
         codes, texts = prediction.coded
         if values is None or not prediction.labels:
@@ -226,4 +228,4 @@ class _Finder:
             return False
         if not outputs:
             return not family.model or column.in_unit_range or all(other.model for other in families)
-        return bool(family.model) and column.in_unit_range and self._weakness(column) == 0
+        return bool(family.model) and column.in_unit_range and self._weakness(column) == PROBABILITY

@@ -1,4 +1,4 @@
-"""Whose score each column is, and whether scores are probabilities."""
+"""Score columns as arrays, once their meaning is known."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -7,23 +7,12 @@ import numpy as np
 from scipy import special
 
 from reportgen.errors import InputError
-from reportgen.evaluation import Note
-from reportgen.formatting import quoted, quoted_list
+from reportgen.formatting import quoted
 from reportgen.loader import numerals
-from reportgen.loader.class_columns import Family, sums_to_one
-from reportgen.loader.classes import Classes
-from reportgen.loader.names import parse, squashed
-from reportgen.loader.outputs import AGREEMENT, concordance
-from reportgen.loader.spelling import as_number, identity
 from reportgen.loader.table import Column, Table
-from reportgen.options import Options
 from reportgen.predictions import Codes, Floats, Rows
 
 Scale = Literal["probability", "logit", "percent", "rank"]
-
-
-class Unusable(Exception):
-    """Scores whose meaning is not clear. Given predictions can be reported without them."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +22,10 @@ class ScoreReading:
     columns: list[str]
     classes: list[int] | None  # the class of each value in a row; None for the confidence in the prediction
     scale: Scale
+    exclusive: bool = True  # False where a row can have several labels
 
     def apply(self, rows: Rows, table: Table, classes: int, positive: int | None) -> Rows:
-        values = values_of([table[name] for name in self.columns], table.name)
+        values = values_of([table[name] for name in self.columns], table)
         if not np.isfinite(values).all():
             usable = np.isfinite(values) | (np.isneginf(values) & (self.scale == "logit") & (values.shape[1] > 1))
             values = np.where(usable.all(axis=1, keepdims=True), values, np.nan)
@@ -64,16 +54,18 @@ class ScoreReading:
         """The class with the largest score in each row."""
         assert self.classes is not None
         order = np.argsort(self.classes)  # a tie goes to the first class, whatever the order of the columns
-        values = values_of([table[name] for name in self.columns], table.name)[:, order]
+        values = values_of([table[name] for name in self.columns], table)[:, order]
         return np.asarray(np.take(self.classes, order)[values.argmax(axis=1)])
 
     def _probabilities(self, values: Floats) -> Floats | None:
         if self.scale == "logit":
             with np.errstate(invalid="ignore"):
-                return np.asarray(special.expit(values) if values.shape[1] == 1 else special.softmax(values, axis=1))
+                return np.asarray(
+                    special.softmax(values, axis=1) if self.exclusive and values.shape[1] > 1 else special.expit(values)
+                )
         if self.scale == "percent":
             return (values / 100).round(15)
-        return None if self.scale == "rank" else values if values.max(initial=0) <= 1 else np.minimum(values, 1)
+        return None if self.scale == "rank" else values if not (values > 1).any() else np.minimum(values, 1)
 
 
 def _complement(probabilities: Floats) -> Floats:
@@ -88,7 +80,7 @@ def _in_class_order(values: Floats, owners: list[int], classes: int) -> Floats:
     return ordered
 
 
-def values_of(columns: list[Column], table: str) -> Floats:
+def values_of(columns: list[Column], table: Table) -> Floats:
     """One row of scores per row of the table."""
     if columns[0].is_wide and (vectors := columns[0].vectors) is not None:
         return vectors
@@ -100,190 +92,10 @@ def values_of(columns: list[Column], table: str) -> Floats:
     return found[0][:, None] if len(found) == 1 else np.stack(found).T
 
 
-def _not_numbers(column: Column, table: str) -> InputError:
+def _not_numbers(column: Column, table: Table) -> InputError:
     if column.is_wide:
-        return InputError(f"{table}: the cells of {quoted(column.name)} are not all vectors of one length.")
-    row = numerals.first_non_number(column.cells) or 0
+        return InputError(f"{table.name}: the cells of {quoted(column.name)} are not all vectors of one length.")
     return InputError(
-        f"{table}, row {row + 1:,}: {quoted(str(column.cells[row].as_py()))} in {quoted(column.name)} is not a number.",
+        f"{table.at(column, numerals.first_non_number(column.cells) or 0)} is not a number.",
         "Correct the cell or leave it empty. If the column is no score, name the right one with --score.",
     )
-
-
-@dataclass
-class ScoreReader:
-    """Works out a `ScoreReading`, and notes each assumption."""
-
-    family: Family
-    table: str
-    predicted: Codes | None
-    classes: Classes
-    true_classes: int
-    options: Options
-    notes: list[Note]
-
-    def read(self) -> ScoreReading | None:
-        values = values_of(self.family.columns, self.table)
-        finite = np.isfinite(values).all(axis=1)
-        if not finite.all():
-            values = values[finite]
-            self.predicted = None if self.predicted is None else self.predicted[finite]
-        try:
-            if not len(values):
-                raise Unusable("it holds no finite number")
-            scale = self._scale(values)
-            owners = self._owners(values, scale)
-        except Unusable as reason:
-            if self.predicted is None or self.options.score:
-                raise InputError(f"{self.table}: {self._subject} cannot be used: {reason}.") from None
-            self._note(f"is left out: {reason}", "warning")
-            return None
-        if scale == "rank":
-            why = "rows do not sum to 1" if values.shape[1] > 1 else "values lie outside 0 to 1"
-            self._note(f"ranks the rows but is no probability, since its {why}. For logits, add --logits")
-        elif scale == "logit":
-            self._note(f"is read as logits, through a {'softmax' if values.shape[1] > 1 else 'sigmoid'}")
-        return ScoreReading([column.name for column in self.family.columns], owners, scale)
-
-    @property
-    def _subject(self) -> str:
-        names = [column.name for column in self.family.columns]
-        return quoted(names[0]) if len(names) == 1 else f"the score in {quoted_list(names, most=3)}"
-
-    def _note(self, text: str, level: Literal["info", "warning"] = "info") -> None:
-        self.notes.append(Note(f"{self.table}: {self._subject} {text}.", level))
-
-    def _scale(self, values: Floats) -> Scale:
-        name = self.family.columns[0].name
-        bounded = values.min() >= 0 and values.max() <= 1 + 1e-6
-        complete = values.shape[1] == 1 or sums_to_one(values)
-        if self.options.logits or (
-            parse(name).role == "score"
-            and parse(name).weakness == 3
-            and not (bounded and complete and values.shape[1] > 1)
-        ):
-            return "logit"
-        if bounded and complete:
-            return "probability"
-        says_percent = "%" in name or squashed(name).endswith(("percent", "pct"))
-        in_range = values.min() >= 0 and values.max() <= 100 and (values.shape[1] == 1 or sums_to_one(values / 100))
-        return "percent" if says_percent and in_range else "rank"
-
-    def _owners(self, values: Floats, scale: Scale) -> list[int] | None:
-        if self.family.classes is not None:
-            return self._by_name(self.family.classes, values, scale)
-        if values.shape[1] > 1:
-            return self._by_position(values)
-        if len(self.classes) == 2:
-            return self._lone_binary(values[:, 0] / (100 if scale == "percent" else 1), scale)
-        if self.predicted is None:
-            raise Unusable(
-                f"one score cannot choose among {len(self.classes):,} classes. Add --pred, or a score per class. "
-                "If these are a regression’s continuous predictions, reportgen does not evaluate them"
-            )
-        if scale in ("rank", "logit") or (self.true_classes == 2 and values.min() < 1 / len(self.classes)):
-            raise Unusable("beyond two classes a lone score must be the probability of the predicted class")
-        self._note("is read as the confidence in the predicted class, which gives calibration but no ROC curve")
-        return None
-
-    def _by_name(self, labels: list[str], values: Floats, scale: Scale) -> list[int]:
-        owners = [code for code in map(self.classes.find, labels) if code is not None]
-        if len(set(owners)) < len(labels):
-            raise Unusable("the columns do not each name a class of their own")
-        lacking = [name for code, name in enumerate(self.classes.names) if code not in set(owners)]
-        if lacking and len(self.classes) > 2:
-            if scale == "rank" or values.shape[1] == 1:
-                raise Unusable(f"there is no column for {quoted_list(lacking, last='or')}")
-            self._note(f"has no column for {quoted_list(lacking, last='or')}, read as a probability of 0")
-        return owners
-
-    def _by_position(self, values: Floats) -> list[int]:
-        width = values.shape[1]
-        positions = positions_of(self.classes.names, width)
-        if positions is None:
-            raise Unusable(f"it has {width:,} scores a row for {len(self.classes):,} classes, and does not name them")
-        steps = np.diff(values, axis=1)
-        varied = self.predicted is None or len(np.unique(self.predicted)) > 1
-        if (
-            (steps <= 0).all()
-            and (steps < 0).any()
-            and len(values) > 3
-            and varied
-            and (width > 2 or self.predicted is None)
-        ):
-            raise Unusable("every row is sorted, so a position does not say which class a score is for")
-        if self.predicted is not None and _contradicts(self.predicted, values[:, positions]):
-            raise Unusable("the predictions contradict the order of the classes. Name each column after its class")
-        order = np.argsort(positions)
-        self._note(
-            "is matched to the classes by position, "
-            f"in the order {quoted_list(np.take(self.classes.names, order), most=5)}"
-        )
-        return order.tolist()
-
-    def _lone_binary(self, values: Floats, scale: Scale) -> list[int] | None:
-        """The predictions show whose score it is. Without them, convention does."""
-        name = parse(self.family.columns[0].name)
-        conventional = self.classes.conventional_positive
-        order, answers = float("nan"), np.array([], int)
-        if self.predicted is not None:
-            values, answers = values[self.predicted < 2], self.predicted[self.predicted < 2]
-            order = concordance(values, answers == 1)
-        if scale in ("probability", "percent") and values.min(initial=1) >= 0.5:
-            called_confidence = name.role == "score" and name.weakness == 2
-            never_positive = len(answers) and conventional is not None and (answers != conventional).all()
-            if len(answers) and (0 < order < 1 or called_confidence or never_positive):
-                self._note("is read as the confidence in the predicted class")
-                return None
-            if called_confidence:
-                raise Unusable("it looks like the confidence in a predicted class. Name that column with --pred")
-        if max(order, 1 - order) >= AGREEMENT:
-            owner, why = int(order > 0.5), "which is predicted when it is high"
-        else:
-            owner, why = (
-                self._assumed_owner(conventional),
-                "by convention" if conventional is not None else "the positive class",
-            )
-            if not np.isnan(order) and np.ptp(values) > 0:
-                if scale == "rank" and not self.options.score and squashed(self.family.columns[0].name) == "score":
-                    raise Unusable("it does not follow the predictions. If it is the model’s, add --score")
-                self._note("does not follow the predictions: check that both come from one model", "warning")
-        self._note(f"is read as the score of {quoted(self.classes.names[owner])}, {why}")
-        return [owner]
-
-    def _assumed_owner(self, conventional: int | None) -> int:
-        if conventional is not None:
-            return conventional
-        if self.options.positive is None or (owner := self.classes.find(self.options.positive)) is None:
-            raise InputError(
-                f"{self.table}: nothing says whether {self._subject} is the score of "
-                f"{quoted_list(self.classes.names, last='or')}.",
-                f"Name its class with --positive, such as --positive {self.classes.names[1]!r}.",
-            )
-        return owner
-
-
-def positions_of(names: list[str], width: int) -> list[int] | None:
-    """Where each class stands in a nameless vector: in sorted order, which for 0..K-1 is its own number."""
-    return list(range(width)) if len(names) == width else None
-
-
-def unseen_classes(labels: set[str], width: int) -> list[str]:
-    """The classes of a nameless vector that is wider than the labels seen, where those are its indices."""
-    numbers = [as_number(identity(label)) for label in labels]
-    if len(labels) >= width or not all(n is not None and n == int(n) and 0 <= n < width for n in numbers):
-        return []
-    return [str(index) for index in range(width)]
-
-
-def _contradicts(predicted: Codes, values: Floats) -> bool:
-    """Whatever the thresholds, a class's own score should be highest where that class is predicted."""
-    answered = predicted < values.shape[1]
-    predicted, values = predicted[answered][:200_000], values[answered][:200_000]
-    if not len(predicted):
-        return False
-    if values.shape[1] == 2:
-        return concordance(values[:, 1] - values[:, 0], predicted == 1) < AGREEMENT
-    top = values[np.arange(len(values)), predicted] >= values.max(axis=1)
-    sizes, agreeing = np.bincount(predicted), np.bincount(predicted, top)
-    return bool(top.mean() < 0.8 or ((agreeing < sizes / 4) & (sizes >= min(5, len(predicted) / 10))).any())

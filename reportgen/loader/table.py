@@ -1,10 +1,11 @@
 """A table of any origin, and its columns read as labels, numbers or vectors."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -34,29 +35,51 @@ class Coded(NamedTuple):
 class Column:
     def __init__(self, name: str, cells: Any) -> None:
         self.name = name
-        self.cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-        if pa.types.is_dictionary(self.cells.type):
-            self.cells = self.cells.cast(self.cells.type.value_type)
+        self.stored = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+    @classmethod
+    def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> "Column":
+        return cls(name, pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.stored)
+
+    def __bool__(self) -> Literal[True]:
+        return True  # even with no rows
+
+    def take(self, rows: Codes) -> "Column":
+        return Column(self.name, self.stored.take(rows))
+
+    def renamed(self, name: str) -> "Column":
+        column = copy(self)  # with what it has worked out so far
+        column.name = name
+        return column
+
+    @cached_property
+    def cells(self) -> Any:
+        kind = self.stored.type
+        return self.stored.cast(kind.value_type) if pa.types.is_dictionary(kind) else self.stored
 
     @cached_property
     def head(self) -> "Column":
-        return self if len(self) <= HEAD else Column(self.name, self.cells.slice(0, HEAD))
+        return self if len(self) <= HEAD else Column(self.name, self.stored.slice(0, HEAD))
 
     @cached_property
     def coded(self) -> Coded:
-        """Labels are cleaned per distinct value, never per row."""
-        cells = self.cells
-        if pa.types.is_nested(cells.type):
-            cells = pa.chunked_array([["" if cell is None else str(cell) for cell in cells.to_pylist()]], pa.string())
-        elif pa.types.is_floating(cells.type) and cells.type != pa.float64():
-            cells = cells.cast(pa.float32())
-        encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-        texts = [_text(value) for value in encoded.dictionary.to_pylist()]
-        codes = encoded.indices.fill_null(0).to_numpy()
-        return Coded(codes.astype(np.min_scalar_type(-len(texts) - 1)), texts)
+        """In order of first appearance. Labels are cleaned per distinct value, never per row."""
+        cells = self.stored
+        if pa.types.is_dictionary(cells.type):  # it may list values that no row has
+            whole = cells.unify_dictionaries().combine_chunks()
+            used = pc.dictionary_encode(whole.indices, null_encoding="encode")
+            indices, values = used.indices, whole.dictionary.take(used.dictionary)
+        else:
+            encoded = pc.dictionary_encode(_encodable(cells), null_encoding="encode").combine_chunks()
+            indices, values = encoded.indices, encoded.dictionary
+        codes = indices.fill_null(0).to_numpy().astype(np.min_scalar_type(-len(values) - 1))
+        return Coded(codes, [_text(value) for value in values.to_pylist()])
+
+    def text_at(self, row: int) -> str:
+        return _text(self.stored[int(row)].as_py())
 
     @cached_property
     def labels(self) -> set[str]:
@@ -74,7 +97,7 @@ class Column:
 
     @cached_property
     def vectors(self) -> Floats | None:
-        return numerals.vectors(self.cells)
+        return None if self.head is not self and self.head.vectors is None else numerals.vectors(self.cells)
 
     @property
     def is_wide(self) -> bool:
@@ -98,7 +121,7 @@ class Column:
             texts = [tidy(text).strip("[]") for text in column.coded.texts]
             return any(is_fraction(text) and folded(text) not in known for text in texts)
 
-        return found_in(self.head) or found_in(self)
+        return not pa.types.is_integer(self.stored.type) and (found_in(self.head) or found_in(self))
 
     def share_among(self, labels: set[str]) -> float:
         """The share of rows whose label is one of these."""
@@ -112,7 +135,19 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        return len(self) if pa.types.is_nested(self.cells.type) else len(pc.unique(self.cells))
+        if "coded" in vars(self) or pa.types.is_dictionary(self.stored.type) or self.head is self:
+            return len(self.coded.texts)
+        if self.head.distinct < HEAD / 2:  # probably labels, whose codes will be needed anyway
+            return len(self.coded.texts)
+        return len(self) if pa.types.is_nested(self.cells.type) else len(pc.unique(_encodable(self.cells)))
+
+
+def _encodable(cells: Any) -> Any:
+    if pa.types.is_nested(cells.type):
+        return pa.chunked_array([[_text(cell) for cell in cells.to_pylist()]], pa.string())
+    if pa.types.is_null(cells.type) or pa.types.is_string_view(cells.type):
+        return cells.cast(pa.string())
+    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
 
 
 def _text(value: object) -> str:
@@ -127,6 +162,7 @@ class Table:
     columns: list[Column]
     has_header: bool = True
     remarks: list[str] = field(default_factory=list)  # what was done to read it
+    lines: Codes | int = 1  # each row's number among the input's rows of data, or just the first's
 
     @classmethod
     def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> "Table":
@@ -147,6 +183,10 @@ class Table:
         return {column.name: column for column in self.columns}
 
     @property
+    def names(self) -> Collection[str]:
+        return self._by_name.keys()
+
+    @property
     def listing(self) -> str:
         return f"Its columns: {quoted_list((column.name for column in self), most=30)}."
 
@@ -156,25 +196,58 @@ class Table:
             raise InputError(f"{self.name} has duplicate column names: {quoted_list(twice)}.", "Rename or remove one.")
 
     def find(self, name: str, option: str) -> Column:
-        """The column that an option names: exactly, or else without regard to case and punctuation."""
-        matches = [column for column in self if column.name == tidy(name)]
-        matches = matches or [column for column in self if squashed(column.name) == squashed(name) != ""]
-        if len(matches) != 1:
+        """The column that an option names."""
+        if (column := self.get(name)) is None:
             suggestion = did_you_mean(name, self._by_name)
             raise InputError(f"{option}: {self.name} has no column {quoted(name)}.{suggestion}", self.listing)
-        return matches[0]
+        return column
 
     def take(self, rows: Codes) -> "Table":
-        return replace(self, columns=[Column(column.name, column.cells.take(rows)) for column in self])
+        return replace(self, columns=[column.take(rows) for column in self], lines=self.line(rows))
+
+    def line(self, rows: Any) -> Any:
+        return self.lines + rows if isinstance(self.lines, int) else self.lines[rows]
+
+    def at(self, column: Column, row: int) -> str:
+        """Where a cell is and what it holds, to begin a message."""
+        return f"{self.name}, row {self.line(row):,}: {quoted(column.text_at(row))} in {quoted(column.name)}"
+
+    def get(self, name: str | None) -> Column | None:
+        """By its exact name, or else without regard to case and punctuation."""
+        if not name:
+            return None
+        alike = [column for column in self if squashed(column.name) == squashed(name) != ""]
+        return self._by_name.get(tidy(name)) or (alike[0] if len(alike) == 1 else None)
+
+    def adding(self, *columns: Column) -> "Table":
+        return replace(self, columns=[*self.columns, *columns])
 
     def without(self, *columns: Column | None) -> "Table":
-        return replace(self, columns=[column for column in self if column not in columns])
+        unwanted = set(columns)
+        return replace(self, columns=[column for column in self if column not in unwanted])
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """One under the other. A column whose type varies becomes text, and one that a part lacks is empty there."""
+    columns = []
+    for name in dict.fromkeys(column.name for table in tables for column in table):
+        parts = [
+            table[name].stored if name in table.names else pa.chunked_array([pa.nulls(len(table))]) for table in tables
+        ]
+        kinds = {part.type for part in parts} - {pa.null()} or {pa.string()}
+        kind = kinds.pop() if len(kinds) == 1 else pa.string()
+        if kind == pa.string():
+            parts = [_encodable(part) for part in parts]
+        columns.append(
+            Column(name, pa.chunked_array([chunk for part in parts for chunk in part.cast(kind).chunks], kind))
+        )
+    return replace(tables[0], columns=columns, remarks=list(dict.fromkeys(r for t in tables for r in t.remarks)))
 
 
 def _flattened(columns: Iterable[Column]) -> Iterator[Column]:
     """A cell that holds a mapping becomes a column per key."""
     for column in columns:
-        kind = column.cells.type
+        kind = column.stored.type
         if not pa.types.is_struct(kind):
             yield column
         elif {part.name for part in kind} >= {"type", "values"}:  # how Spark stores a vector

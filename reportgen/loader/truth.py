@@ -48,7 +48,7 @@ def _only(table: Table, found: list[Column], predictions: list[Column]) -> Colum
     raise InputError(
         f"{table.name}: {quoted_list(column.name for column in found)} could each be the true labels.",
         table.listing,
-        f"Choose with --truth, such as --truth {found[0].name!r}.",
+        f"Choose with --truth, such as --truth {found[0].name!r}, or add --multilabel if each is a label.",
     )
 
 

@@ -1,27 +1,43 @@
-"""From an evaluation to HTML, PDF and text. Nothing is drawn from anything else."""
+"""From an evaluation to HTML, PDF, Markdown and text. Nothing is drawn from anything else."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from reportgen.evaluation import Evaluation
-from reportgen.render.html import fill
+from reportgen.formatting import printable
+from reportgen.render import markdown, terminal
 from reportgen.render.page import Page
-from reportgen.render.pdf import to_pdf
-from reportgen.render.sections import build_sections
 
 
 class Document:
-    """The sections are built once, and serve both formats."""
+    def __init__(self, evaluation: Evaluation, templates: Path | None) -> None:
+        self.page, self.templates = Page(evaluation), templates
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.page = Page(evaluation)
-        self.sections = build_sections(self.page)
+    def text(self) -> str:
+        return printable(terminal.summary(self.page))
 
-    def html(self, downloads: Sequence[str] = ()) -> bytes:
-        return self._fill(printed=False, downloads=downloads).encode()
+    def markdown(self) -> bytes:
+        return printable(markdown.summary(self.page)).encode()
+
+    def html(self, downloads: Sequence[str] = (), home: str = "", embedded: bool = False) -> str:
+        return self._fill(printed=False, downloads=downloads, home=home, embedded=embedded)
 
     def pdf(self) -> bytes:
-        return to_pdf(self._fill(printed=True, downloads=()))
+        from reportgen.render.pdf import to_pdf
 
-    def _fill(self, printed: bool, downloads: Sequence[str]) -> str:
-        context = {"page": self.page, "report": self.page.report, "sections": self.sections}
-        return fill("report.html", printed=printed, downloads=downloads, **context)
+        return to_pdf(self._fill(printed=True, downloads=(), home=""))
+
+    @cached_property
+    def _sections(self) -> Any:
+        """Built once, for both formats."""
+        from reportgen.render.sections import build_sections
+
+        return build_sections(self.page)
+
+    def _fill(self, printed: bool, **context: Any) -> str:
+        from reportgen.render.html import Templates
+
+        context |= {"page": self.page, "report": self.page.report, "sections": self._sections}
+        return Templates(self.templates).fill("report.html", printed, **context)

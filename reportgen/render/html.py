@@ -1,26 +1,51 @@
-"""The Jinja environment."""
+"""The Jinja templates, with a user's own searched first."""
 
 import base64
 import hashlib
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from reportgen import formatting
+from reportgen.errors import InputError
 
 FILTERS = ("count", "counted", "exact", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
+LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
 
 
-def fill(template: str, printed: bool, **context: Any) -> str:
-    """`printed` is true for the PDF."""
-    return formatting.printable(_environment(printed).get_template(template).render(**context))
+@dataclass(frozen=True)
+class Templates:
+    folder: Path | None  # the user's
+
+    def fill(self, name: str, printed: bool, **context: Any) -> str:
+        """`printed` is true for the PDF."""
+        if self.folder is None:
+            return formatting.printable(_own_environment(printed).get_template(name).render(logo="", **context))
+        if not self.folder.is_dir():
+            raise InputError(f"--templates: there is no folder {self.folder}.")
+        try:
+            template = _environment(printed, self.folder).get_template(name)
+            return formatting.printable(template.render(logo=_logo(self.folder), **context))
+        except RecursionError:
+            raise InputError("--templates: a template extends itself.", 'Extend "reportgen/NAME" instead.') from None
+        except Exception as error:  # a user's template can raise anything
+            where = f"{error.name}, line {error.lineno}: " if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise InputError(f"--templates: {where}{type(error).__name__}: {error}") from None
 
 
 @cache
-def _environment(printed: bool) -> jinja2.Environment:
-    loader = jinja2.PackageLoader("reportgen.templates", "")
+def _own_environment(printed: bool) -> jinja2.Environment:
+    return _environment(printed, None)
+
+
+def _environment(printed: bool, folder: Path | None) -> jinja2.Environment:
+    own = jinja2.PackageLoader("reportgen.templates", "")
+    theirs = [jinja2.FileSystemLoader(folder, "utf-8-sig")] if folder else []
+    loader = jinja2.ChoiceLoader([*theirs, jinja2.PrefixLoader({"reportgen": own}), own])
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -29,10 +54,29 @@ def _environment(printed: bool) -> jinja2.Environment:
         return Markup(loader.get_source(environment, name)[0])
 
     environment.filters |= {name: getattr(formatting, name) for name in FILTERS}
-    environment.filters["csp_hash"] = _csp_hash
+    environment.filters |= {"csp_hash": _csp_hash, "markdown": _markdown}
     environment.globals |= {"asset": asset, "printed": printed}
     return environment
 
 
+def _logo(folder: Path) -> str:
+    for name, kind in LOGOS.items():
+        if (folder / name).is_file():
+            return f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+    return ""
+
+
 def _csp_hash(script: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
+
+
+def _markdown(text: str) -> Markup:
+    """Raw HTML stays text, and an image becomes a link, since a report fetches nothing."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+    tokens = parser.parse(text)
+    for token in tokens:
+        if token.type.startswith("heading"):  # below the report's own headings
+            token.tag = "h3" if token.tag in ("h1", "h2") else "h4"
+    return Markup(parser.renderer.render(tokens, parser.options, {}))

@@ -47,6 +47,7 @@ class Page:
         self.report = report
         self.models = report.ranked
         self.leader = self.models[0]
+        self.focus = next((model for model in self.models if model.name == report.candidate), self.leader)
         self.lead = report.definitions[report.metric]
         self.is_binary = report.task == "binary"
         self.level = f"{100 * report.confidence:g}%"
@@ -61,7 +62,7 @@ class Page:
         return self.looks[model.name]
 
     def share_of(self, label: str) -> float:
-        return self.report.class_counts[self.report.classes.index(label)] / sum(self.report.class_counts)
+        return self.report.class_counts[self.report.classes.index(label)] / self.report.n
 
     @property
     def negative(self) -> str:
@@ -76,37 +77,28 @@ class Page:
         return "undefined" if value is None else self.values(key, value)[0]
 
     def show(self, key: str, estimate: Estimate | None, interval: bool = True) -> Shown:
-        if estimate is None:
-            return Shown("–")
-        if estimate.value is None or estimate.low is None or estimate.high is None:
-            return Shown("undefined", reason=estimate.reason or "")
-        if not interval:
-            return Shown(self.value(key, estimate.value))
-        value, low, high = self._with_bounds(key, estimate.value, estimate.low, estimate.high)
-        joint = " to " if estimate.low < 0 else "–"
-        return Shown(value, f"{low.removesuffix('%')}{joint}{high.removesuffix('%')}")
-
-    def _with_bounds(self, key: str, value: float, low: float, high: float) -> tuple[str, str, str]:
-        """The ends need only differ from each other, unless the value is near 0 or 1 itself."""
-        is_share = self.report.definitions[key].unit == "share"
-        scale, least, top = (100, 1, 100) if is_share else (1, 3, 1)
-        places = max(
-            formatting.decimals([scale * value], least, (0, top)),
-            formatting.decimals([scale * low, scale * high], least, ()),
-        )
-        step = 10.0**-places
-        # An end that falls short of 0 or 1 is rounded outwards onto it, which claims nothing false.
-        low = min(scale * low, top - step) if low < 1 else scale * low
-        high = max(scale * high, step) if high > 0 else scale * high
-        unit = "%" if is_share else ""
-        return (
-            formatting.fixed(scale * value, places) + unit,
-            formatting.fixed(low, places),
-            formatting.fixed(high, places),
-        )
+        return show(self.report.definitions[key], estimate, interval)
 
     def heading(self, key: str) -> str:
         return self.report.definitions[key].title + arrow(self.report.definitions[key])
+
+
+def show(definition: Definition, estimate: Estimate | None, interval: bool = True) -> Shown:
+    if estimate is None:
+        return Shown("–")
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return Shown("undefined", reason=estimate.reason or "")
+    top, least, unit = (100, 1, "%") if definition.unit == "share" else (1, 3, "")
+    value, low, high = (top * number for number in (estimate.value, estimate.low, estimate.high))
+    places = formatting.decimals([value], least, (0, top))
+    if not interval:
+        return Shown(formatting.fixed(value, places) + unit)
+    places = max(places, formatting.decimals([low, high], least, ()))
+    # An end may round outwards onto 0 or 1, which claims nothing false, but never inwards.
+    step = 10.0**-places
+    low, high = min(low, top - step) if low < top else low, max(high, step) if high > 0 else high
+    ends = [formatting.fixed(end, places) for end in (low, high)]
+    return Shown(formatting.fixed(value, places) + unit, (" to " if low < 0 else "–").join(ends))
 
 
 def arrow(definition: Definition) -> str:

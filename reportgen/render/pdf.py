@@ -1,5 +1,6 @@
 """HTML to PDF, by WeasyPrint."""
 
+import ctypes.util
 import io
 import logging
 import re
@@ -33,6 +34,11 @@ def to_pdf(html: str) -> bytes:
     if missing.characters:
         warnings.warn(_font_advice(sorted(missing.characters)), OutputWarning, stacklevel=2)
     return pdf
+
+
+def has_pango() -> bool:
+    """A cheap guess, without the import: enough to notice that it has been installed since."""
+    return ctypes.util.find_library("pango-1.0") is not None
 
 
 def pango_command() -> str:

@@ -8,8 +8,11 @@ from reportgen.render.page import BASELINE, Look, Page, Shown
 from reportgen.render.wording.verdict import best_rule
 
 VERDICTS = {"better": "✓ Beats baseline", "worse": "✗ Worse", "inconclusive": "? Inconclusive"}
-BINARY_COLUMNS = ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision")
-MULTICLASS_COLUMNS = ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision")
+HEADLINE_KEYS = {
+    "binary": ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision"),
+    "multiclass": ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision"),
+    "multilabel": ("error_rate", "hamming_loss", "f1_micro", "f1_macro", "roc_auc", "average_precision"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,15 @@ def baseline_row(page: Page, metrics: Metrics, keys: list[str]) -> Row:
     return Row(BASELINE.name, [page.show(key, metrics.get(key), interval=False) for key in keys], BASELINE)
 
 
-def leaderboard(page: Page) -> Grid:
+def headline_keys(page: Page) -> list[str]:
     report = page.report
-    usual = BINARY_COLUMNS if page.is_binary else MULTICLASS_COLUMNS
-    keys = [key for key in dict.fromkeys([report.metric, *usual]) if key in report.definitions][:5]
+    usual = list(HEADLINE_KEYS[report.task])
+    usual[1:1] = ["top5_accuracy"] * (len(report.classes) > 20)
+    return [key for key in dict.fromkeys([report.metric, *usual]) if key in page.leader.metrics][:5]
+
+
+def leaderboard(page: Page) -> Grid:
+    report, keys = page.report, headline_keys(page)
     rows = []
     for model in page.models:
         verdict = model.vs_baseline.verdict

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from reportgen.evaluation import Evaluation, Source
-from reportgen.formatting import counted, listed, printable
+from reportgen.evaluation import Source
+from reportgen.formatting import counted, listed
 from reportgen.render.page import Page
 from reportgen.render.tables import leaderboard
 from reportgen.render.wording.verdict import verdict_of
@@ -13,14 +13,20 @@ WIDTH = 110
 MOST_SOURCES, MOST_MODELS, MOST_NOTES = 6, 10, 8
 
 
-def summary(report: Evaluation) -> str:
-    page = Page(report)
+def summary(page: Page) -> str:
+    report = page.report
     verdict = verdict_of(page)
     notes = sorted(report.notes, key=lambda note: note.level != "warning")
-    reading = [*_first(map(_reading, report.sources), MOST_SOURCES)]
+    reading = _first(map(_reading, report.sources), MOST_SOURCES)
     reading += _first((f"{'Warning' if n.level == 'warning' else 'Note'}: {n.text}" for n in notes), MOST_NOTES)
-    blocks = [_wrapped(reading), _wrapped([str(verdict.headline), *map(str, verdict.body)]), _table(page)]
-    return printable("\n\n".join(blocks))
+    met = _first((f"Met by {r.model}: {r.rule}; {r.reason}." for r in report.requirements if r.passed), MOST_NOTES)
+    blocks = [
+        _wrapped(reading),
+        _wrapped([str(verdict.headline), *map(str, verdict.body)]),
+        _table(page),
+        _wrapped(met),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
 def _reading(source: Source) -> str:

@@ -1,10 +1,11 @@
 """The catalogue: which metrics a task has. To add one, declare it beside its kind and list it here."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen.analysis.metrics import labels, scores
-from reportgen.analysis.metrics.declaration import AVERAGES, Average, LabelMetric, LossMetric, Metric, RankingMetric
-from reportgen.analysis.tally import Task
+from reportgen.analysis.metrics.declaration import AVERAGES, Average, LabelMetric, MeanMetric, Metric, RankingMetric
+from reportgen.analysis.task import Task
 from reportgen.errors import InputError, did_you_mean
 from reportgen.options import Options
 
@@ -16,6 +17,7 @@ OVERALL = (
     labels.MCC,
     labels.KAPPA,
 )
+MULTILABEL = (labels.EXACT_MATCH, labels.ERROR_RATE, labels.ERRORS_AVOIDED, labels.HAMMING_LOSS)
 PER_CLASS = (labels.PRECISION, labels.RECALL, labels.SPECIFICITY, labels.F1)
 BINARY_ONLY = (labels.NPV, labels.FPR, labels.FNR, labels.PREVALENCE)
 RANKING = (scores.ROC_AUC, scores.AVERAGE_PRECISION)
@@ -28,34 +30,36 @@ class Catalogue:
     labels: dict[str, LabelMetric]  # each gives one value for a model
     per_class: list[LabelMetric]
     ranking: dict[str, tuple[RankingMetric, str, Average]]  # the metric, its per-class key, its average
-    losses: dict[str, LossMetric]
+    means: dict[str, MeanMetric]
 
     @classmethod
     def of(cls, task: Task, options: Options) -> "Catalogue":
         per_class = [*PER_CLASS, labels.f_score(options.beta)]
-        of_labels = list(OVERALL)
-        if task.positive is None:
-            if options.costs:
-                raise InputError(f"--cost-fn and --cost-fp need two classes; these results have {task.classes}.")
-            ranking = [(scores.averaged(m, average), m.key, average) for m in RANKING for average in AVERAGES]
-        else:
-            if options.costs:
-                of_labels.append(labels.expected_cost(*options.costs, task.positive))
+        if options.costs and task.positive is None:
+            raise InputError(f"--cost-fn and --cost-fp need a binary task, and this one is {task.kind}.")
+        of_labels, means = list(OVERALL), list(LOSSES)
+        ranking = [(scores.averaged(m, average), m.key, average) for m in RANKING for average in AVERAGES]
+        averages = [labels.averaged(metric, average) for metric in per_class for average in AVERAGES]
+        if task.positive is not None:
+            of_labels += [labels.expected_cost(*options.costs, task.positive)] if options.costs else []
             of_labels += [labels.for_class(metric, task.positive) for metric in (*per_class, *BINARY_ONLY)]
             ranking = [(metric, metric.key, "macro") for metric in RANKING]
-        of_labels += [labels.averaged(metric, average) for metric in per_class for average in AVERAGES]
+        elif task.kind == "multilabel":
+            of_labels, means, per_class = list(MULTILABEL), [], [labels.LABEL_ERROR_RATE, *per_class]
+        elif task.classes > 5:
+            means.insert(0, scores.TOP5_ACCURACY)
         return cls(
-            {metric.key: metric for metric in of_labels},
+            {metric.key: metric for metric in of_labels + averages},
             per_class,
             {entry[0].key: entry for entry in ranking},
-            {metric.key: metric for metric in LOSSES},
+            {metric.key: metric for metric in means},
         )
 
-    @property
+    @cached_property
     def all(self) -> dict[str, Metric]:
         """Every metric of a model, in the order that reports show them."""
         ranking = [metric for metric, _, _ in self.ranking.values()]
-        metrics = [*self.labels.values(), *ranking, *self.losses.values(), *CALIBRATION]
+        metrics = [*self.labels.values(), *ranking, *self.means.values(), *(CALIBRATION if self.means else ())]
         return {metric.key: metric for metric in metrics}
 
     def lead(self, key: str) -> Metric:
@@ -75,5 +79,5 @@ class Catalogue:
         if key == "expected_cost" and "prevalence" in metrics:
             raise InputError("--metric expected_cost needs the costs: add --cost-fn and --cost-fp.")
         if f"{key}_macro" in metrics:
-            raise InputError(f"--metric {key} needs an average beyond two classes, such as {key}_macro.")
+            raise InputError(f"--metric {key} needs an average over the classes, such as {key}_macro.")
         raise InputError(f"--metric {key} is not a metric of this task.{did_you_mean(key, metrics)}", choices)

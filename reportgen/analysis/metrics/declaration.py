@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from reportgen.analysis.counts import Counts
 from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import Task
+from reportgen.analysis.tally import RowFunction
 from reportgen.evaluation import Definition
-from reportgen.predictions import Floats, Rows
+from reportgen.predictions import Floats
 
 Average = Literal["macro", "micro", "weighted"]
 AVERAGES: tuple[Average, ...] = ("macro", "micro", "weighted")
@@ -83,8 +83,8 @@ class RankingMetric(Metric):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LossMetric(Metric):
-    """The mean of a loss that each row has."""
+class MeanMetric(Metric):
+    """The mean of a number that each row has. The function returns None for rows that lack what it needs."""
 
-    loss: Callable[[Rows, Task], Floats]
-    surprise: float  # the loss of a confident mistake, which a test set may happen to lack
+    of_rows: RowFunction
+    surprise: float | None  # the loss of a confident mistake, which a test set may lack; None for a proportion

@@ -27,8 +27,7 @@ def _mcc(c: Counts) -> Ratio:
 
 
 def _errors_avoided(c: Counts) -> Ratio:
-    majority = c.actual.max(-1)
-    return Ratio(c.right - majority, c.rows - majority)
+    return Ratio(c.right - c.commonest, c.rows - c.commonest)
 
 
 ACCURACY = LabelMetric(
@@ -192,6 +191,26 @@ PREVALENCE = LabelMetric(
     ratio=lambda c: Ratio(c.actual, c.actual + c.others),
     is_proportion=True,
 )
+
+
+EXACT_MATCH = replace(
+    ACCURACY,
+    title="Exact match",
+    synonyms="subset accuracy",
+    meaning="The share of rows whose whole set of labels is predicted correctly.",
+    use="It is strict: one wrong label makes the row wrong. Use it when a partly right answer is of no use.",
+)
+HAMMING_LOSS = LabelMetric(
+    key="hamming_loss",
+    title="Hamming loss",
+    family="overall",
+    formula="wrong yes-or-no decisions / (rows × labels)",
+    meaning="The share of single label decisions that are wrong.",
+    use="It gives credit for partly right answers. With rare labels it is small even for the baseline.",
+    higher_is_better=False,
+    ratio=lambda c: Ratio((c.fp + c.fn).sum(-1), (c.actual + c.others).sum(-1)),
+)
+LABEL_ERROR_RATE = replace(ERROR_RATE, family="class", ratio=lambda c: Ratio(c.fp + c.fn, c.actual + c.others))
 
 
 def f_score(beta: float) -> LabelMetric:

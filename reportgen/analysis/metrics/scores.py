@@ -5,22 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.metrics.declaration import Average, Linearised, LossMetric, Metric, RankingMetric
+from reportgen.analysis.metrics.declaration import Average, Linearised, MeanMetric, Metric, RankingMetric
 from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import Task, probability_of_truth
+from reportgen.analysis.tally import EPSILON, probability_of_truth
+from reportgen.analysis.task import Task
 from reportgen.formatting import mid_sentence
 from reportgen.predictions import Floats, Rows
-
-EPSILON = float(np.finfo(float).eps)
 
 
 def _roc_auc(r: Ranking) -> Linearised:
     """DeLong's placements: the share of the other side that a row outranks, with half credit for ties."""
     outranked = 1 - (r.fp - r.tied / 2) / r.negatives
     auc = float(r.hits @ outranked) / r.positives
-    outranking = np.concatenate([r.tp, [0], r.tp - r.hits / 2]) / r.positives
-    sides = ((outranking, r.negatives), (outranked, r.positives))
-    return Linearised(auc, np.concatenate([(side - auc) / math.sqrt(n * max(n - 1, 1)) for side, n in sides]))
+    influence = np.concatenate([r.tp, [0], r.tp - r.hits / 2, outranked])
+    negatives, positives = np.split(influence, [2 * len(r.cuts) + 1])
+    negatives /= r.positives
+    influence -= auc
+    for side, mass, unit in ((positives, r.positives, r.unit[0]), (negatives, r.negatives, r.unit[1])):
+        side /= math.sqrt(mass * max(mass - unit, mass / 2))  # a sample variance, as DeLong's is
+    return Linearised(auc, influence)
 
 
 def _average_precision(r: Ranking) -> Linearised:
@@ -32,22 +35,35 @@ def _average_precision(r: Ranking) -> Linearised:
     harm = np.cumsum(reach * precision)
     influence = np.concatenate([[0], -harm, -harm, precision - value + np.cumsum(reach) - harm])
     # Each positive counts itself among the rows that it flags, which flatters small classes.
-    without_itself = np.divide(r.tp - 1, flagged - 1, out=np.ones_like(flagged), where=flagged > 1)
+    unit = r.unit[0]
+    without_itself = np.divide(r.tp - unit, flagged - unit, out=precision, where=flagged > unit)
     excess = value - float(r.hits @ np.maximum(without_itself, 0)) / r.positives
-    return Linearised(value, influence / r.positives, max(excess, 0))
+    influence /= r.positives
+    return Linearised(value, influence, max(excess, 0))
 
 
-def _log_loss(rows: Rows, task: Task) -> Floats:
-    return -np.log(np.clip(probability_of_truth(rows, task), EPSILON, 1 - EPSILON))
-
-
-def _brier(rows: Rows, task: Task) -> Floats:
-    assert rows.probabilities is not None
+def _log_loss(rows: Rows, task: Task) -> Floats | None:
     of_truth = probability_of_truth(rows, task)
+    return None if of_truth is None else -np.log(np.clip(of_truth, EPSILON, 1 - EPSILON, out=of_truth))
+
+
+def _brier(rows: Rows, task: Task) -> Floats | None:
+    of_truth = probability_of_truth(rows, task)
+    if of_truth is None or rows.probabilities is None:
+        return None
     if task.positive is not None:
         return (1 - of_truth) ** 2
     elsewhere = np.einsum("ij,ij->i", rows.probabilities, rows.probabilities) - of_truth**2
-    return np.asarray((1 - of_truth) ** 2 + np.maximum(elsewhere, 0))
+    return (1 - of_truth) ** 2 + np.maximum(elsewhere, 0)
+
+
+def _in_top_five(rows: Rows, task: Task) -> Floats | None:
+    """In a tie the later class comes first, as in scikit-learn."""
+    if rows.scores is None:
+        return None
+    own = rows.scores[np.arange(len(rows)), rows.truth][:, None]
+    ahead = (rows.scores > own) | ((rows.scores == own) & (np.arange(task.classes) > rows.truth[:, None]))
+    return (np.count_nonzero(ahead, axis=1) < 5).astype(float)
 
 
 ROC_AUC = RankingMetric(
@@ -73,7 +89,17 @@ AVERAGE_PRECISION = RankingMetric(
     unit="number",
     linearise=_average_precision,
 )
-LOG_LOSS = LossMetric(
+TOP5_ACCURACY = MeanMetric(
+    key="top5_accuracy",
+    title="Top-5 accuracy",
+    family="ranking",
+    formula="share of rows whose true class is among the five highest scores",
+    meaning="How often the right answer is on a short list.",
+    use="Use it with many classes, when a person or a later step picks from the suggestions.",
+    of_rows=_in_top_five,
+    surprise=None,
+)
+LOG_LOSS = MeanMetric(
     key="log_loss",
     title="Log loss",
     family="probability",
@@ -84,10 +110,10 @@ LOG_LOSS = LossMetric(
     unit="number",
     higher_is_better=False,
     range=(0, -math.log(EPSILON)),
-    loss=_log_loss,
+    of_rows=_log_loss,
     surprise=-math.log(0.1),
 )
-BRIER = LossMetric(
+BRIER = MeanMetric(
     key="brier",
     title="Brier score",
     family="probability",
@@ -97,7 +123,7 @@ BRIER = LossMetric(
     unit="number",
     higher_is_better=False,
     range=(0, 2),
-    loss=_brier,
+    of_rows=_brier,
     surprise=0.9**2,
 )
 BRIER_SKILL = Metric(
@@ -152,7 +178,7 @@ CALIBRATION_INTERCEPT = Metric(
 
 
 def averaged(metric: RankingMetric, average: Average) -> RankingMetric:
-    """Beyond two classes, the plain key is the macro average."""
+    """Outside a binary task, the plain key is the macro average."""
     if average == "macro":
         return replace(metric, meaning=f"{metric.meaning} Here: each class against the rest, macro averaged.")
     title = f"{average.capitalize()} {mid_sentence(metric.title)}"

@@ -1,20 +1,17 @@
 """From a file to a table. To add a format, write its reader and list its endings here."""
 
 import hashlib
-import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import Path
-
-import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.loader.formats import arrays, delimited, records, workbook
 from reportgen.loader.formats.files import COMPRESSIONS, File
+from reportgen.loader.formats.parts import Parts
 from reportgen.loader.table import Table
 from reportgen.options import Options
 
-Reader = Callable[[File, Options], Table]
+Reader = Callable[[File, Options], Table | Parts]
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt", ".dat"], delimited.read),
@@ -35,7 +32,7 @@ def split_name(path: Path) -> tuple[str, str]:
     return (name.stem, ending) if ending in READERS or ending in PICKLES else (name.name, "")
 
 
-def read_table(file: File, options: Options) -> Table:
+def open_table(file: File, options: Options) -> Table | Parts:
     ending = split_name(file.path)[1]
     if ending in PICKLES:
         raise InputError(
@@ -43,22 +40,16 @@ def read_table(file: File, options: Options) -> Table:
             "Save the results as CSV or Parquet, or pass them to reportgen.evaluate in Python.",
         )
     reader = arrays.read_parquet if file.path.is_dir() else READERS.get(ending, delimited.read)
-    try:
+    with file.reading():
         if file.path.is_file() and not file.path.stat().st_size:
-            raise InputError(f"{file.name} is empty.", "Check that the run which writes it has finished.")
+            raise file.empty()
         return reader(file, options)
-    except InputError:
-        raise
-    except PermissionError:
-        raise InputError(f"{file.name} cannot be opened: permission denied.") from None
-    except MemoryError:
-        raise
-    except (OSError, EOFError, ValueError, pa.ArrowException, zipfile.BadZipFile, zlib.error) as error:
-        raise file.damaged(error) from None
 
 
-def sha256(path: Path) -> str:
-    """Of a file, or of a folder's files one after another."""
+def sha256(path: Path) -> str | None:
+    """Of a file, or of a folder's files one after another. A pipe cannot be read twice."""
+    if not (path.is_file() or path.is_dir()):
+        return None
     digest = hashlib.sha256()
     for part in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if part.is_file():

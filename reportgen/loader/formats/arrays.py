@@ -1,33 +1,79 @@
-"""Formats that hold typed arrays, and arrays that are already in memory."""
+"""Formats that hold typed arrays: Parquet, Feather and NumPy."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.formatting import count, listed
+from reportgen.formatting import listed
 from reportgen.loader.formats.files import File
-from reportgen.loader.table import Column, NotResults, Table
+from reportgen.loader.formats.frames import cells_of, plain_name, table_of_arrays, table_of_arrow
+from reportgen.loader.formats.parts import Columns, Parts, only
+from reportgen.loader.table import Column, Table
 from reportgen.options import Options
 
+PART_ROWS = 500_000
 
-def read_parquet(file: File, options: Options) -> Table:
+
+def read_parquet(file: File, options: Options) -> Table | Parts:
+    """A file, or a folder of them whose key=value subfolders are columns too."""
     import pyarrow.parquet
 
-    if file.path.is_dir():
-        return _of_arrow(file.name, pyarrow.parquet.read_table(file.path))
-    return _of_arrow(file.name, pyarrow.parquet.ParquetFile(file.path).read())
+    paths = sorted(p for p in file.path.rglob("*.parquet") if p.is_file() and p.name[0] not in "._") or [file.path]
+    layouts = {path.absolute(): pyarrow.parquet.read_metadata(path) for path in paths}
+    pieces = [(path, groups) for path, layout in layouts.items() for groups in _row_groups(layout)]
+    if len(pieces) <= 1 and sum(layout.num_rows * layout.num_columns for layout in layouts.values()) < PART_ROWS:
+        return _read_row_groups(file, *(pieces or [(paths[0], [])])[0], None)
+    first = next(pyarrow.parquet.ParquetFile(pieces[0][0]).iter_batches(5000, pieces[0][1][:1]))
+    head = _with_folder_keys(table_of_arrow(file.name, pa.table(first)), file, pieces[0][0])
+    return Parts(head, lambda columns: (partial(_read_row_groups, file, *p, columns) for p in pieces), len(pieces))
+
+
+def _row_groups(layout: Any) -> Iterator[list[int]]:
+    """Small row groups are read together."""
+    groups, rows = [], 0
+    for index in range(layout.num_row_groups):
+        groups += [index] if layout.row_group(index).num_rows else []
+        rows += layout.row_group(index).num_rows
+        if groups and (rows >= PART_ROWS or index == layout.num_row_groups - 1):
+            yield groups
+            groups, rows = [], 0
+
+
+def _read_row_groups(file: File, path: Path, groups: list[int], columns: Columns) -> Table:
+    import pyarrow.parquet
+
+    with file.reading(), pyarrow.parquet.ParquetFile(path) as parquet:
+        names = parquet.schema_arrow.names
+        wanted = names if columns is None else [n for n in names if any(_is_in(c, plain_name(n)) for c in columns)]
+        table = table_of_arrow(file.name, parquet.read_row_groups(groups, wanted, use_threads=False))
+    return only(_with_folder_keys(table, file, path), columns)
+
+
+def _is_in(column: str, field: str) -> bool:
+    return column == field or column.startswith(f"{field}.")
+
+
+def _with_folder_keys(table: Table, file: File, path: Path) -> Table:
+    keys = (folder.partition("=") for folder in path.absolute().relative_to(file.path.absolute()).parts[:-1])
+    rows = np.zeros(len(table), np.int32)
+    return table.adding(
+        *(Column.of_codes(key, rows, [unquote(value)]) for key, _, value in keys if key not in table.names)
+    )
 
 
 def read_feather(file: File, options: Options) -> Table:
     with pa.OSFile(str(file.path)) as stream:
         is_file = stream.read(6) == b"ARROW1"
         stream.seek(0)
-        return _of_arrow(file.name, (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream).read_all())
+        return table_of_arrow(file.name, (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream).read_all())
 
 
 def read_numpy(file: File, options: Options) -> Table:
@@ -55,52 +101,3 @@ def read_numpy(file: File, options: Options) -> Table:
     if left_out := [name for name in arrays if name not in rows]:
         table.remarks.append(f"arrays of another shape left out: {listed(left_out)}")
     return table
-
-
-def _of_arrow(name: str, arrow: Any) -> Table:
-    arrow.validate(full=True)
-    # pandas stores an unnamed index under this name; in CSV it has none.
-    return Table.of(name, arrow.rename_columns([n.replace("__index_level_0__", "") for n in arrow.column_names]))
-
-
-def is_frame(source: object) -> bool:
-    return hasattr(source, "columns") and hasattr(source, "__arrow_c_stream__")
-
-
-def table_of_frame(name: str, frame: Any) -> Table:
-    if not hasattr(frame, "iloc"):
-        return _of_arrow(name, pa.table(frame))
-    columns = [(str(label), frame.iloc[:, index]) for index, label in enumerate(frame.columns)]
-    if frame.index.nlevels > 1 or frame.index.name is not None or type(frame.index).__name__ != "RangeIndex":
-        levels = [(str(level or ""), frame.index.get_level_values(i)) for i, level in enumerate(frame.index.names)]
-        columns = [level for level in levels if level[0] not in dict(columns)] + columns
-    return Table.of(name, pa.table([cells_of(values, n) for n, values in columns], names=[n for n, _ in columns]))
-
-
-def table_of_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
-    cells = {column: cells_of(values, column) for column, values in arrays.items()}
-    if len({len(values) for values in cells.values()}) > 1:
-        lengths = listed(f"{column} has {count(len(values))}" for column, values in cells.items())
-        raise NotResults(f"The columns of {name} differ in length: {lengths}.")
-    return Table.of(name, pa.table(cells))
-
-
-def cells_of(values: Any, name: str) -> Any:
-    """An Arrow array from a list, a Series, an array or a tensor. A second axis becomes a vector per cell."""
-    if isinstance(values, pa.Array | pa.ChunkedArray):
-        return values
-    if isinstance(values, str | bytes) or not hasattr(values, "__len__") or getattr(values, "ndim", 1) not in (1, 2):
-        raise NotResults(f"{name} must have one value, or one vector, per row.")
-    if not isinstance(values, list | tuple) and not (hasattr(values, "isna") and values.ndim == 1):
-        values = np.asarray(values)
-        values = values.astype(values.dtype.newbyteorder("="), copy=False)
-        if values.ndim == 2:
-            flat = cells_of(values.ravel(), name)
-            return flat if values.shape[1] <= 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types: read them as text
-        import pandas as pd
-
-        texts = (None if pd.isna(value) is True else str(value) for value in values)
-        return pa.array([text and text.encode(errors="replace").decode() for text in texts], pa.string())

@@ -15,9 +15,10 @@ import pyarrow.csv
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.loader.formats import grid
-from reportgen.loader.formats.files import COMPRESSIONS, File
+from reportgen.loader.formats.files import Block, File
+from reportgen.loader.formats.parts import Columns, Parts, text_parts
 from reportgen.loader.names import is_known, is_named
-from reportgen.loader.spelling import is_fraction
+from reportgen.loader.spelling import is_fraction, tidy
 from reportgen.loader.table import NotResults, Table
 from reportgen.options import Options
 
@@ -52,49 +53,97 @@ class Sample:
         return regular or named > 1, named > 1, round(times / len(rows), 1) if regular else 0
 
 
-def read(file: File, options: Options) -> Table:
-    packed = file.path.suffix.lower() in COMPRESSIONS or not file.path.is_file()
-    data = file.utf8(limits.UNPACKED_BYTES if packed else file.path.stat().st_size)
+@dataclass(frozen=True)
+class Dialect:
+    """How the file is laid out, as its first lines show."""
+
+    file: File
+    delimiter: str
+    names: list[str]
+    has_header: bool
+    above: list[list[str]]  # rows above the header
+    skipped_lines: int
+    skipped_bytes: int
+    is_padded: bool  # Arrow's parser knows no padding, so Python's is used
+    keeps_empty_lines: bool  # among labels alone, an empty line is a blank label
+
+    @classmethod
+    def of(cls, file: File, head: str, options: Options) -> "Dialect":
+        sample = max((Sample.of(head, delimiter) for delimiter in DELIMITERS), key=Sample.fit)
+        if not sample.fit()[0]:
+            sample = Sample.of(head, NO_DELIMITER)
+        if not any(map(grid.filled, sample.rows)):
+            raise file.empty()
+        rows, delimiter = sample.rows, sample.delimiter
+        start, has_header = grid.find_header(rows, options)
+        names = _names_for(grid.column_names(rows[start], has_header), rows[start + 1 :], head)
+        lines = sample.lines[start + has_header - 1] if start + has_header else 0
+        size = len("".join(islice(io.StringIO(head, newline=""), lines)).encode())
+        padded = delimiter == " " or f'{delimiter} "' in head
+        keeps_empty_lines = delimiter == NO_DELIMITER and any(rows[1::2])
+        return cls(file, delimiter, names, has_header, rows[:start], lines, size, padded, keeps_empty_lines)
+
+    def parse(self, block: Block, columns: Columns = None) -> Table:
+        is_first = block.offset == 0
+        data = pa.py_buffer(block.data())[self.skipped_bytes * is_first :]
+        line = block.line + self.skipped_lines * is_first
+        wanted = [i for i, name in enumerate(self.names) if columns is None or tidy(name) in columns]
+        with self.file.reading():
+            cells = (
+                self._python(data, line).select(wanted)
+                if self.is_padded or not len(data)
+                else self._arrow(data, line, wanted)
+            )
+        cells = cells.rename_columns([self.names[index] for index in wanted])
+        return grid.cleaned(self.file.name, cells, self.has_header, self.above, block.is_last)
+
+    def _python(self, data: Any, line: int) -> Any:
+        return grid.cells_of_rows(
+            self.file.name, _reader(data.to_pybytes().decode(), self.delimiter), len(self.names), line
+        )
+
+    def _arrow(self, data: Any, line: int, wanted: list[int]) -> Any:
+        names = [str(index) for index in range(len(self.names))]
+        faults = []
+
+        def on_ragged(row: Any) -> str:
+            if grid.can_skip(row.text.split(self.delimiter)):
+                return "skip"
+            faults.append(row)
+            return "error"
+
+        parsing = {"newlines_in_values": True, "ignore_empty_lines": not self.keeps_empty_lines}
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+                pyarrow.csv.ParseOptions(delimiter=self.delimiter, invalid_row_handler=on_ragged, **parsing),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), include_columns=[names[i] for i in wanted]
+                ),
+            )
+        except pa.ArrowInvalid:
+            if not faults:
+                raise
+            return self._python(data, line)  # it counts lines as an editor does, and raises in turn
+        if table.num_rows and "\n" in table.column(-1)[-1].as_py().strip() and not _ends_quoted(data):
+            raise InputError(f"{self.file.name} has a quote that is never closed.", "The rows after it would be lost.")
+        return table
+
+
+def read(file: File, options: Options) -> Table | Parts:
+    first = next(file.blocks())
     try:
-        return _parse(file, data, options)
+        dialect = Dialect.of(file, first.shortened(2**16).data().decode(), options)
     except csv.Error:
-        raise _line_too_long(file) from None
-
-
-def _parse(file: File, data: Any, options: Options) -> Table:
-    head = _head(file, data)
-    sample = max((Sample.of(head, delimiter) for delimiter in DELIMITERS), key=Sample.fit)
-    if not sample.fit()[0]:
-        sample = Sample.of(head, NO_DELIMITER)
-    if not any(map(grid.filled, sample.rows)):
-        raise InputError(f"{file.name} is empty.", "Check that the run which writes it has finished.")
-    start, has_header = grid.find_header(sample.rows, options)
-    header = sample.rows[start]
-    names = _names_for(grid.column_names(header, has_header), sample.rows[start + 1 :], head)
+        raise file.line_too_long() from None
     try:
-        if sample.delimiter in (" ", NO_DELIMITER) or f'{sample.delimiter} "' in head:  # Arrow knows no padding
-            rows = list(_reader(data.to_pybytes().decode(), sample.delimiter))
-            rows[start] = names if has_header else header
-            return grid.table_of_rows(file.name, _kept(rows, sample), options)
-        skipped = sample.lines[start + has_header - 1] if start + has_header else 0
-        offset = len("".join(islice(io.StringIO(head, newline=""), skipped)).encode())
-        cells = _arrow(file, data.slice(offset), sample.delimiter, len(names), skipped)
+        if first.is_last:
+            return dialect.parse(first)
+        return text_parts(file, dialect.parse(first.shortened()), dialect.parse)
     except InputError as error:
-        looks_like_results = any(map(is_known, header)) or options.truth or options.truth_file
+        looks_like_results = any(map(is_known, dialect.names)) or options.truth or options.truth_file
         raise error if looks_like_results else NotResults(str(error)) from None
-    return grid.cleaned(file.name, cells.rename_columns(names), has_header, sample.rows[:start])
-
-
-def _head(file: File, data: Any) -> str:
-    """Whole lines from the start: enough to see the layout."""
-    for size in (2**16, 2**20, limits.LINE_BYTES):
-        head = data.slice(0, min(size, len(data))).to_pybytes()
-        if len(head) == len(data):
-            return str(head.decode())
-        end = max(head.rfind(b"\n"), head.rfind(b"\r")) + 1
-        if head.count(b"\n") + head.count(b"\r") > 20 or (end and size == limits.LINE_BYTES):
-            return str(head[:end].decode())
-    raise _line_too_long(file)
 
 
 def _reader(text: str, delimiter: str) -> Any:
@@ -103,13 +152,6 @@ def _reader(text: str, delimiter: str) -> Any:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _kept(rows: list[list[str]], sample: Sample) -> list[list[str]]:
-    """Among labels alone, an empty line is a blank label."""
-    if sample.delimiter != NO_DELIMITER or sample.rows[1::2] == [[]] * (len(sample.rows) // 2):
-        return rows
-    return [row or [""] for row in rows]
 
 
 def _names_for(names: list[str], below: list[list[str]], head: str) -> list[str]:
@@ -127,44 +169,5 @@ def _names_for(names: list[str], below: list[list[str]], head: str) -> list[str]
     return ["", *names] if has_row_names and starts_quoted else names  # as R writes them
 
 
-def _arrow(file: File, data: Any, delimiter: str, width: int, skipped: int, threads: bool = True) -> Any:
-    names = [str(index) for index in range(width)]
-    if not len(data):
-        return pa.table([pa.array([], pa.string())] * width, names=names)
-    faults = []
-
-    def on_ragged(row: Any) -> str:
-        if grid.can_skip(row.text.split(delimiter)):
-            return "skip"
-        faults.append(row)
-        return "error"
-
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=limits.LINE_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_ragged),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-    except pa.ArrowInvalid as error:
-        if "straddl" in str(error):
-            raise _line_too_long(file) from None
-        if not faults:
-            raise
-        if threads:  # only a single thread knows the row's number
-            return _arrow(file, data, delimiter, width, skipped, threads=False)
-        raise grid.ragged(file.name, skipped + faults[0].number, faults[0].actual_columns, width) from None
-    if table.num_rows and "\n" in table.column(-1)[-1].as_py().strip() and not _ends_quoted(data):
-        raise InputError(f"{file.name} has a quote that is never closed, after row {table.num_rows - 1:,}.")
-    return table
-
-
 def _ends_quoted(data: Any) -> bool:
     return bool(data.slice(max(len(data) - 100, 0)).to_pybytes().rstrip().endswith(b'"'))
-
-
-def _line_too_long(file: File) -> InputError:
-    return InputError(
-        f"{file.name} has a line or cell longer than {limits.LINE_BYTES // limits.MIB} MiB, the limit.",
-        "Look for a quote that is never closed, or leave long text out of the file.",
-    )

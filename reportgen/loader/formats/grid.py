@@ -1,6 +1,6 @@
 """Finding the table in what a person saved: titles above it, empty rows, repeated headers, a total."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -92,15 +92,21 @@ def column_names(row: Row, has_header: bool) -> list[str]:
 
 def table_of_rows(name: str, rows: Sequence[Row], options: Options) -> Table:
     start, has_header = find_header(rows[:1000], options)
-    names = column_names(rows[start], has_header) if rows else []
+    names = column_names(rows[start], has_header)
+    cells = cells_of_rows(name, rows[start + has_header :], len(names), start + has_header + 1)
+    return cleaned(name, cells.rename_columns(names), has_header, rows[:start], is_last=True)
+
+
+def cells_of_rows(name: str, rows: Iterable[Row], width: int, line: int) -> Any:
+    """`line` is the number of the first. A CSV reader knows the line of each row better."""
     body = []
-    for number, row in enumerate(rows[start + has_header :], start + has_header + 1):
-        if len(row) == len(names):
+    for index, row in enumerate(rows, 1):
+        if len(row) == width:
             body.append(row)
         elif not can_skip(row):
-            raise ragged(name, number, len(row), len(names))
-    cells = [pa.array(column, pa.string()) for column in zip(*body, strict=True)] or [[]] * len(names)
-    return cleaned(name, pa.table(cells, names=names), has_header, rows[:start])
+            raise ragged(name, line - 1 + getattr(rows, "line_num", index), len(row), width)
+    columns = list(zip(*body, strict=True)) or [()] * width
+    return pa.table([pa.array(column, pa.string()) for column in columns], names=list(map(str, range(width))))
 
 
 def can_skip(row: Row) -> bool:
@@ -108,7 +114,7 @@ def can_skip(row: Row) -> bool:
     return is_comment(row) or not "".join(row).strip(" \t\xa0-=_*\x1a") or row[0].startswith("```")
 
 
-def ragged(name: str, line: int | None, found: int, expected: int) -> InputError:
+def ragged(name: str, line: int, found: int, expected: int) -> InputError:
     return InputError(
         f"{name}, line {line}: {counted(found, 'field')} where the header has {expected}.",
         "A cell that holds the separator, such as a decimal comma, needs quotes."
@@ -117,7 +123,7 @@ def ragged(name: str, line: int | None, found: int, expected: int) -> InputError
     )
 
 
-def cleaned(name: str, text: Any, has_header: bool, above: Sequence[Row]) -> Table:
+def cleaned(name: str, text: Any, has_header: bool, above: Sequence[Row], is_last: bool) -> Table:
     """A table of text cells without the rows and columns that hold no data."""
     remarks = [f"{counted(n, 'line')} above the header skipped"] if (n := sum(map(bool, map(filled, above)))) else []
     table = Table.of(name, text, has_header, remarks)
@@ -126,8 +132,8 @@ def cleaned(name: str, text: Any, has_header: bool, above: Sequence[Row]) -> Tab
         return table
     junk = _junk_rows(table)
     if len(junk):
-        table = table.take(np.delete(np.arange(len(table)), junk))
-    return _without_total(table)
+        table = replace(table.take(np.delete(np.arange(len(table)), junk)), lines=1)
+    return _without_total(table) if is_last else table
 
 
 def _has_content(cells: Any) -> bool:
@@ -139,8 +145,9 @@ def _junk_rows(table: Table) -> Any:
     first = table.columns[0]
     if not numerals.is_text(first.cells):
         return []
-    trimmed = pc.utf8_trim(first.cells, " \t\xa0\ufeff-=_*:")
-    suspects = pc.indices_nonzero(pc.is_in(trimmed, pa.array(["", first.name.strip("-=_*:")]))).to_numpy()
+    name = first.name.strip("-=_*:")
+    trimmed = pc.ascii_trim(first.cells, " \t-=_*:")
+    suspects = pc.indices_nonzero(pc.is_in(trimmed, pa.array(["", "\xa0", name, f"\ufeff{name}"]))).to_numpy()
     empty, header = np.ones(len(suspects), bool), np.full(len(suspects), table.has_header)
     for column in table if len(suspects) else ():
         cells = pc.utf8_trim(column.cells.take(suspects), " \t\xa0\ufeff")

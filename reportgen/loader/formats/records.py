@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import pyarrow.json
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.loader.formats.arrays import cells_of, table_of_arrays
-from reportgen.loader.formats.files import File
+from reportgen.loader.formats.files import Block, File
+from reportgen.loader.formats.frames import cells_of, table_of_arrays
+from reportgen.loader.formats.parts import Columns, Parts, only, text_parts
 from reportgen.loader.table import Column, NotResults, Table
 from reportgen.options import Options
 
@@ -19,14 +21,15 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
-def read_json(file: File, options: Options) -> Table:
+def read_json(file: File, options: Options) -> Table | Parts:
     """JSON and JSON Lines are told apart by content, since each is often saved under the other's ending."""
-    data = file.utf8(limits.UNPACKED_BYTES).to_pybytes()
-    _check_depth(file, data)
+    if re.match(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", file.start()):
+        first, parse = next(file.blocks()), partial(_read_lines, file)
+        return parse(first) if first.is_last else text_parts(file, parse(first.shortened()), parse)
+    data = file.text()
     if not data.strip():
-        raise InputError(f"{file.name} is empty.")
-    if re.match(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", data):
-        return _read_lines(file, data)
+        raise file.empty()
+    _check_depth(file, data)
     try:
         return _table_of(file.name, json.loads(data))
     except json.JSONDecodeError as error:
@@ -46,25 +49,32 @@ def _check_depth(file: File, data: bytes) -> None:
         raise InputError(f"{file.name} nests deeper than {limits.JSON_DEPTH} levels, the limit for JSON.")
 
 
-def _read_lines(file: File, data: bytes) -> Table:
+def _read_lines(file: File, block: Block, columns: Columns = None) -> Table:
+    data = block.data()
+    _check_depth(file, data)
     try:
-        blocks = pyarrow.json.ReadOptions(block_size=limits.LINE_BYTES)
-        arrow = pyarrow.json.read_json(pa.BufferReader(data), blocks)
-        if not any(pa.types.is_temporal(kind) for kind in arrow.schema.types):  # Arrow rewrites dates
-            return Table.of(file.name, arrow)
+        arrow = pyarrow.json.read_json(
+            pa.BufferReader(data), pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
+        )
+        arrow.validate(full=True)
+        table = only(Table.of(file.name, arrow), columns)
+        if not any(pa.types.is_temporal(column.cells.type) for column in table):  # Arrow rewrites dates
+            return table
     except pa.ArrowException:
         pass  # a key whose type varies, or a broken line: Python reads the one and names the other
     records = []
-    for number, line in enumerate(data.splitlines(), 1):
-        try:
-            records += [json.loads(line)] if line.strip() else []
-        except json.JSONDecodeError as error:
-            raise _invalid(file, number, error) from None
-    return _table_of(file.name, records)
+    with file.reading():
+        for number, line in enumerate(data.splitlines(), block.line):
+            try:
+                records += [json.loads(line)] if line.strip() else []
+            except json.JSONDecodeError as error:
+                raise _invalid(file, number, error) from None
+        return only(_table_of(file.name, records), columns)
 
 
 def _invalid(file: File, line: int, error: json.JSONDecodeError) -> InputError:
-    return InputError(f"{file.name}, line {line}: not valid JSON ({error.msg}).", "The file may be cut short.")
+    advice = "The file may be cut short. JSON allows no comments and no comma before a closing bracket."
+    return InputError(f"{file.name}, line {line}: not valid JSON ({error.msg}).", advice)
 
 
 def _table_of(name: str, content: Any) -> Table:
@@ -105,7 +115,7 @@ def read_arff(file: File, options: Options) -> Table:
     import arff
 
     try:
-        content = arff.loads(file.utf8(limits.UNPACKED_BYTES).to_pybytes().decode())
+        content = arff.loads(file.text().decode())
     except (arff.ArffException, IndexError) as error:
         raise file.damaged(error) from None
     names = [name for name, _ in content["attributes"]]

@@ -40,7 +40,7 @@ def read(file: File, options: Options) -> Table:
 
 def _only_results(file: File, tables: dict[str, Table]) -> Table:
     if not tables:
-        raise InputError(f"{file.name} is empty.")
+        raise file.empty()
     named = {name: sum(is_known(column.name) for column in table) for name, table in tables.items()}
     fitting = [name for name in tables if named[name] >= min(max(named.values()), 2)]
     if len(fitting) > 1:

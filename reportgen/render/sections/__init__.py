@@ -12,6 +12,7 @@ from reportgen.render.sections import (
     comparison,
     confusion,
     curves,
+    failures,
     glossary,
     methods,
     metrics,
@@ -27,6 +28,7 @@ SECTIONS = {
     "Curves": curves,
     "Threshold": threshold,
     "Calibration": calibration,
+    "Where it fails": failures,
     "Data and methods": methods,
     "Glossary": glossary,
 }

@@ -8,9 +8,10 @@ from reportgen.evaluation import Confusion, Model
 from reportgen.formatting import count, percent, significant
 from reportgen.render.figures import HEAT, SQUARE, Figure, chart
 from reportgen.render.page import MOST_DRAWN, Page, Shown
-from reportgen.render.tables import Grid, Row
+from reportgen.render.tables import VERDICTS, Grid, Row
 
 MOST_CLASSES = 20  # for a full table
+MOST_LABELS = 40
 MOST_PIXELS, MOST_LISTED = 125, 10
 LINE = 84  # characters that fit across the cells of a printed table
 OUTCOMES = (("TP", "FN"), ("FP", "TN"))
@@ -37,13 +38,16 @@ class Matrix:
 
 
 def view(page: Page) -> dict[str, Any] | None:
+    if page.report.task == "multilabel":
+        tables = [(page.look(m), _by_label(page, m)) for m in page.models[:MOST_DRAWN] if m.per_class[0].cells]
+        return {"labels": tables} if tables else None
     models = [model for model in page.models if model.confusion]
     if not models:
         return None
     if len(page.report.classes) <= MOST_CLASSES:
         return {"matrices": [(page.look(model), _matrix(page, model)) for model in models], "maps": []}
     maps = [
-        (page.look(model), _heat_map(page, model), _confused_pairs(page, model), _worst_classes(page, model))
+        (page.look(model), _heat_map(page, model), confused_pairs(page, model), _worst_classes(page, model))
         for model in models[:MOST_DRAWN]
     ]
     return {"matrices": [], "maps": maps, "left_out": len(models[MOST_DRAWN:])}
@@ -68,12 +72,12 @@ def _matrix(page: Page, model: Model) -> Matrix:
     room = LINE // (len(columns) + 1)
 
     def text(rows: float) -> str:
-        return count(rows) if len(count(rows)) <= max(room, 4) or page.is_binary else abbreviated(rows)
+        return count(rows) if len(count(rows)) <= max(room, 4) or page.is_binary or rows < 1000 else abbreviated(rows)
 
     def outcome(row: int, column: int) -> str:
         return OUTCOMES[row][column] if page.is_binary and column < 2 else ""
 
-    lettered = not page.is_binary and max(len(word) for name in names for word in [name]) > max(room, 3)
+    lettered = not page.is_binary and max(map(len, names)) > max(room, 3)
     return Matrix(
         actual=names[: len(labels)],
         predicted=names,
@@ -88,6 +92,23 @@ def _matrix(page: Page, model: Model) -> Matrix:
 def abbreviated(rows: float) -> str:
     power = min((len(f"{float(f'{rows:.2g}'):.0f}") - 1) // 3, 4)
     return significant(rows / 1000**power) + ["", "k", "M", "G", "T"][power]
+
+
+def _by_label(page: Page, model: Model) -> Grid:
+    """Each label's own two-by-two table as a row. Of many labels, those with the most mistakes."""
+    results = list(zip(model.per_class, page.report.baseline.per_class, strict=True))
+    if len(results) > MOST_LABELS:
+        results.sort(key=lambda pair: -(pair[0].metrics["error_rate"].value or 0))
+    rows = []
+    for result, baseline in results[:MOST_LABELS]:
+        rates = [page.show("error_rate", r.metrics["error_rate"], interval=r is result) for r in (result, baseline)]
+        verdict = result.verdict or "inconclusive"
+        rows.append(
+            Row(
+                result.label, [*(Shown(count(n)) for n in result.cells or ()), *rates], None, VERDICTS[verdict], verdict
+            )
+        )
+    return Grid("Label", ["TP", "FN", "FP", "TN", page.heading("error_rate"), "Null error rate"], rows)
 
 
 def _arrays(confusion: Confusion | None) -> tuple[Any, Any, Any]:
@@ -115,7 +136,7 @@ def _heat_map(page: Page, model: Model) -> Figure:
     return c.figure
 
 
-def _confused_pairs(page: Page, model: Model) -> list[tuple[str, str, str, str]]:
+def confused_pairs(page: Page, model: Model) -> list[tuple[str, str, str, str]]:
     actual, predicted, rows = _arrays(model.confusion)
     labels, sizes = [*page.report.classes, BLANK], page.report.class_counts
     wrong = np.flatnonzero(actual != predicted)

@@ -12,19 +12,18 @@ def view(page: Page) -> dict[str, Any]:
     report = page.report
     sizes = sorted(zip(report.classes, report.class_counts, strict=True), key=lambda entry: -entry[1])
     shown = sizes if len(sizes) <= MOST_CLASSES else sizes[: MOST_CLASSES // 2] + sizes[-MOST_CLASSES // 2 :]
-    total = sum(report.class_counts)
+    total = report.n
     from_files = all(source.sha256 for source in report.sources)
     return {
         "balance": [
-            (label, count(size), percent(size / total), round(100 * size / sizes[0][1], 1)) for label, size in shown
+            (label, count(size), percent(size / total), round(100 * size / (sizes[0][1] or 1), 1))
+            for label, size in shown
         ],
         "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
         "classes_left_out": len(sizes) - len(shown),
         "command": shlex.join(["reportgen", "build"] * from_files + report.arguments),
         "absent": list(_absent(page)),
-        "has": {
-            part: any(getattr(model, part) for model in page.models) for part in ("confusion", "curves", "calibration")
-        },
+        "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")},
     }
 
 
@@ -33,7 +32,7 @@ def _absent(page: Page) -> Iterator[str]:
     models = page.models
     if len(models) == 1:
         yield "Give a second model’s results on the same rows to compare the two."
-    if not any(model.confusion for model in models):
+    if "error_rate" not in page.report.definitions:
         yield "Add predicted labels, or --threshold, for confusion matrices and the metrics of labels."
     if not any(model.curves for model in models):
         yield (
@@ -41,5 +40,7 @@ def _absent(page: Page) -> Iterator[str]:
             if page.is_binary
             else "Add a score for each class for ROC and precision–recall curves."
         )
-    if not any(model.calibration for model in models):
+    if page.report.task != "multilabel" and not any(model.calibration for model in models):
         yield "Add probabilities for calibration."
+    if not any(model.slices for model in models):
+        yield "Name a column with --slice to see how the models do on parts of the data."

@@ -68,7 +68,7 @@ def _reasons(page: Page, keys: list[str]) -> dict[str, list[str]]:
 
 
 def _class_keys(page: Page, results: list[ClassResult]) -> list[str]:
-    return [key for key in page.report.definitions if any(key in result.metrics for result in results)]
+    return [key for key in page.report.definitions if key != "error_rate" and any(key in r.metrics for r in results)]
 
 
 def _by_class(page: Page) -> list[Grid]:

@@ -12,6 +12,8 @@ MOST_PLOTTED, MOST_WARNINGS = 10, 4
 def view(page: Page) -> dict[str, Any]:
     warnings = [note.text for note in page.report.notes if note.level == "warning"]
     return {
+        "requirements": sorted(page.report.requirements, key=lambda requirement: requirement.passed),
+        "failures": sum(not requirement.passed for requirement in page.report.requirements),
         "conclusion": verdict_of(page),
         "warnings": warnings[:MOST_WARNINGS],
         "more_warnings": len(warnings[MOST_WARNINGS:]),

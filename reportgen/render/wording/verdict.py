@@ -7,6 +7,7 @@ from reportgen.evaluation import Comparison, Model, Verdict
 from reportgen.formatting import count, counted, listed, mid_sentence, p_value, percent, quoted, significant
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
+from reportgen.render.wording.slices import weak_slices
 
 MOST_DEFENDED = 2  # models whose use despite their error rate is spelled out
 
@@ -23,6 +24,7 @@ def verdict_of(page: Page) -> Conclusion:
     if page.report.metric in ("error_rate", "accuracy"):
         losing = [model for model in page.models if model.vs_baseline.verdict != "better"]
         body += list(filter(None, (_still_useful(page, model) for model in losing)))[:MOST_DEFENDED]
+    body.append(weak_slices(page, page.focus))
     verdicts = {model.vs_baseline.verdict for model in page.models}
     tone: Verdict = page.leader.vs_baseline.verdict
     if tone == "worse" and len(verdicts) > 1:
@@ -34,6 +36,8 @@ def best_rule(page: Page) -> str:
     label = page.report.baseline.best_rule.label
     if label is not None:
         return f"always predicting {quoted(label)}"
+    if page.lead.family in ("overall", "class"):
+        return "a constant answer"
     return "giving every row the same score" if page.lead.family == "ranking" else "answering the class shares"
 
 
@@ -68,7 +72,8 @@ def _leader(page: Page) -> Text:
     if len(page.models) == 1:
         if report.metric != "error_rate":
             return say("{} has {} {}; {} has {}.", name(leader.name), metric, own, best_rule(page), rule)
-        text = say("{} is wrong on {} of rows; {} is wrong on {}.", name(leader.name), own, best_rule(page), rule)
+        wrong = "gets at least one label wrong" if report.task == "multilabel" else "is wrong"
+        text = say("{} {} on {} of rows; {} is wrong on {}.", name(leader.name), wrong, own, best_rule(page), rule)
         return joined(
             text, say("It avoids {} of the baseline’s errors.", share) if (share := _avoided(leader)) else None
         )
@@ -151,7 +156,7 @@ def _lead_over_others(page: Page) -> Text | None:
 def _still_useful(page: Page, model: Model) -> Text | None:
     """A model can lose on error rate and still be worth having."""
     classes = sum(size > 0 for size in page.report.class_counts)
-    chance = {"balanced_accuracy": 1 / classes, "roc_auc": 0.5}
+    chance = {"balanced_accuracy": 1 / max(classes, 1), "roc_auc": 0.5}
     values = {
         key: model.metrics[key] for key in chance if key in model.metrics and model.metrics[key].value is not None
     }

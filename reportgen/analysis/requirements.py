@@ -1,0 +1,118 @@
+"""Rules that a model must meet. Each is judged on the unfavourable end of its interval, so luck does not pass."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.analysis.metrics.declaration import Metric
+from reportgen.analysis.study import Study
+from reportgen.errors import InputError, did_you_mean
+from reportgen.evaluation import Comparison, Model, Requirement
+from reportgen.formatting import mid_sentence, numbers, p_value, percents, quoted, quoted_list
+
+NUMBER = r"(?P<number>[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?P<percent>%?)"
+FORMS = "Write 'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'."
+Outcome = tuple[bool, str]
+Test = Callable[[Model], Outcome]
+
+
+def judge_requirements(
+    study: Study, models: Sequence[Model], comparisons: Sequence[Comparison]
+) -> Iterator[Requirement]:
+    candidate = study.options.candidate
+    if candidate is not None:
+        _check_model(candidate, "--candidate", study)
+    for rule in study.options.require:
+        test, other = _Rule(rule, study, comparisons).parse()
+        held = [model for model in models if model.name != other and candidate in (None, model.name)]
+        if not held:
+            raise InputError(f"--require {rule!r} compares {quoted(other or '')} with itself.", "Name another model.")
+        yield from (Requirement(rule, model.name, *test(model)) for model in held)
+
+
+def _check_model(name: str, option: str, study: Study) -> None:
+    if name not in study.names:
+        raise InputError(
+            f"{option}: there is no model {quoted(name)}.{did_you_mean(name, study.names)}",
+            f"The models are {quoted_list(study.names, most=30)}.",
+        )
+
+
+@dataclass(frozen=True)
+class _Rule:
+    text: str
+    study: Study
+    comparisons: Sequence[Comparison]
+
+    def parse(self) -> tuple[Test, str | None]:
+        """The test, and the model that it compares with."""
+        text = self.text.strip().replace("≥", ">=").replace("≤", "<=")
+        if re.fullmatch(r"(?i)beats[-_ ]+(the )?baseline", text) and text[6:] not in self.study.names:
+            return self._beats_baseline, None
+        if level := re.fullmatch(rf"(?i)(?P<key>[\w -]+?)\s*(?P<sign>[<>]=?)\s*{NUMBER}", text):
+            return self._level(level), None
+        if match := re.fullmatch(rf"(?i)(?:beats|within\s+{NUMBER}\s+of)\s+(?P<other>.+)", text):
+            other = match["other"] if match["other"] in self.study.names else match["other"].strip("'\"")
+            _check_model(other, f"--require {self.text!r}", self.study)
+            margin = None if match["number"] is None else _number(match)
+            return (lambda model: self._against(model, other, margin)), other
+        raise InputError(f"--require: cannot read the rule {self.text!r}.", FORMS)
+
+    def _beats_baseline(self, model: Model) -> Outcome:
+        test, metric = model.vs_baseline, mid_sentence(self.study.lead.title)
+        finding = {"better": "better than", "worse": "worse than", "inconclusive": "not shown to be better than"}
+        return test.verdict == "better", f"{finding[test.verdict]} the baseline on {metric} ({p_value(test.p_value)})"
+
+    def _level(self, match: re.Match[str]) -> Test:
+        metrics, key = self.study.catalogue.all, re.sub(r"[ -]+", "_", match["key"].lower())
+        if key not in metrics:
+            raise InputError(
+                f"--require {self.text!r}: {key} is not a metric of this task.{did_you_mean(key, metrics)}",
+                f"Choose from: {', '.join(metrics)}.",
+            )
+        metric, level, at_least = metrics[key], _number(match), match["sign"].startswith(">")
+        if not metric.range[0] <= level <= metric.range[1]:
+            raise InputError(
+                f"--require {self.text!r}: {key} lies between {metric.range[0]:g} and {metric.range[1]:g}.",
+                "Write a share as 0.9 or as 90%.",
+            )
+
+        def test(model: Model) -> Outcome:
+            estimate, title = model.metrics.get(key), mid_sentence(metric.title)
+            if estimate is None or estimate.value is None or estimate.low is None or estimate.high is None:
+                return (
+                    False,
+                    f"{title} is undefined, since {estimate.reason if estimate else 'the input lacks what it needs'}",
+                )
+            end = estimate.low if at_least else estimate.high
+            passed = (end == level and match["sign"].endswith("=")) or (end > level if at_least else end < level)
+            value, worst, _ = _shown(metric, estimate.value, end, level)
+            return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}"
+
+        return test
+
+    def _against(self, model: Model, other: str, margin: float | None) -> Outcome:
+        lead = self.study.lead
+        title = mid_sentence(lead.title)
+        found = [c for c in self.comparisons if c.metric == lead.key and {c.a, c.b} == {model.name, other}]
+        gap = found[0].difference if found else None
+        if gap is None or gap.value is None or gap.low is None or gap.high is None:
+            why = "their rows cannot be paired" if not self.study.pairs else f"{title} is undefined for one of them"
+            return False, f"it cannot be compared with {quoted(other)}, since {why}"
+        sign = lead.sign * (1 if found[0].a == model.name else -1)
+        gain, least = sign * gap.value, min(sign * gap.low, sign * gap.high)
+        size, worst, _ = (text.replace("%", " points") for text in _shown(lead, abs(gain), abs(least), margin or 0))
+        stands = f"its {title} is {size} {'better' if gain >= 0 else 'worse'} than that of {quoted(other)}"
+        if margin is None:
+            passed = least > 0 and found[0].p_adjusted < self.study.alpha
+            doubt = ", which chance could explain" if gain > 0 and not passed else ""
+            return passed, f"{stands}{doubt} ({p_value(found[0].p_adjusted)})"
+        return least >= -margin, f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}"
+
+
+def _number(match: re.Match[str]) -> float:
+    return float(match["number"].replace(",", ".")) / (100 if match["percent"] else 1)
+
+
+def _shown(metric: Metric, *values: float) -> list[str]:
+    return (percents if metric.unit == "share" else numbers)(*values)

@@ -1,0 +1,99 @@
+"""A model on parts of its rows: slices, which are tested, and folds and repeats, which are only described."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.analysis import baseline, differences
+from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.evidence import Evidence
+from reportgen.analysis.intervals import Uncertain, difference
+from reportgen.analysis.label_estimates import effect_on
+from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import ERROR_RATE
+from reportgen.analysis.significance import fisher_greater, holm
+from reportgen.analysis.study import Study
+from reportgen.evaluation import Fold, Slice, Spread
+
+KEYS = (
+    *("accuracy", "error_rate", "expected_cost", "balanced_accuracy", "mcc", "kappa", "hamming_loss"),
+    *("precision", "recall", "specificity", "fpr", "fnr", "npv", "f1", "f1_macro", "f1_micro"),
+    *("roc_auc", "average_precision", "log_loss", "brier"),
+)
+
+
+def slices_of(study: Study, model: int) -> list[Slice]:
+    parts = list(_parts(study, model, "slice"))
+    tests = [_tests(study, study.entrants[model], part) for _, _, part in parts]
+    adjusted = np.reshape(holm([p for _, *p_values in tests for p in p_values]), (-1, 2)).tolist()
+    return [
+        Slice(
+            column, value, _size(study, part), part.null_error_rate, part.estimates([*KEYS, study.lead.key]), rule, *p
+        )
+        for (column, value, part), (rule, _, _), p in zip(parts, tests, adjusted, strict=True)
+    ]
+
+
+def folds_of(study: Study, model: int, kind: str) -> tuple[list[Fold], dict[str, Spread]]:
+    """Folds share training data, so their spread supports no test."""
+    keys = [*KEYS, study.lead.key]
+    folds = [Fold(value, round(part.tally.rows), part.estimates(keys)) for _, value, part in _parts(study, model, kind)]
+    spreads = {}
+    for key in folds[0].metrics if folds else ():
+        values = np.array([value for fold in folds if (value := fold.metrics[key].value) is not None])
+        if len(values) > 1:
+            spreads[key] = Spread(*map(float, (values.mean(), values.std(ddof=1), values.min(), values.max())))
+    return folds, spreads
+
+
+def _parts(study: Study, model: int, kind: str) -> Iterator[tuple[str, str, Entrant]]:
+    for (owner, column, value), part in study.subsets.items():
+        strata = study.predictions.strata[column]
+        if owner == model and strata.kind == kind:
+            yield strata.column, strata.values[value], part
+
+
+def _size(study: Study, part: Entrant) -> int:
+    design = study.predictions.design
+    return max(round(part.tally.rows / ((design and design.repeats) or 1)), 1)
+
+
+def _tests(study: Study, whole: Entrant, part: Entrant) -> tuple[float | None, float, float]:
+    """The best constant rule's value on the slice, and one-sided p for being worse than the rest, and than it."""
+    lead = study.lead
+    if isinstance(lead, LabelMetric):
+        assert part.evidence and whole.evidence
+        rules = baseline.constant_rules(lead, part.evidence)
+        loses = baseline.against_constants(part.evidence, lead).gap.p_for(-lead.sign)
+        return rules[0][1] if rules else None, _worse_than_rest(part.evidence, whole.evidence, lead), loses
+    if not (part.scoring and whole.scoring and part.scoring.has(lead.key)):
+        return None, 1, 1
+    reference = study.baseline(part.tally.scored, True).scoring
+    assert reference is not None
+    own, rule = part.scoring.uncertain(lead.key), reference.uncertain(lead.key)
+
+    # Both are measured on rows that include the slice's, so taking them as independent errs on the safe side.
+    def worse_than(other: Uncertain) -> float:
+        gap = difference(own, other, 0)
+        return gap.p_value() / 2 if lead.sign * gap.value < 0 else 1
+
+    return rule.value, worse_than(whole.scoring.uncertain(lead.key)), worse_than(rule)
+
+
+def _worse_than_rest(part: Evidence, whole: Evidence, lead: LabelMetric) -> float:
+    cells = whole.cells - part.cells
+    if not len(cells.mass.keys):
+        return 1
+    rest = Evidence(cells, whole.units, whole.task, whole.alpha)
+    if lead.key in baseline.BY_ROWS_RIGHT:
+        errors = [
+            float(n / effect_on(ERROR_RATE, side)) for side in (part, rest) for n in ERROR_RATE.ratio(side.counts)
+        ]
+        return fisher_greater(*errors)
+    own, others = (side.resample(lead, differences.CAUTIOUS_PRIOR) for side in (part, rest))
+    size = min(len(own), len(others))
+    # Both sets of draws come from one seed: reversing one makes them independent.
+    gap = differences.of_draws(
+        float(lead(part.counts) - lead(rest.counts)), own[:size] - others[::-1][:size], part.task, part.alpha
+    )
+    return gap.p_for(-lead.sign)

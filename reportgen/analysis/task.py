@@ -1,0 +1,60 @@
+"""The shape of the problem."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.predictions import Codes, Floats, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A row's answer is a class or, in a multilabel task, one of `label_sets`."""
+
+    classes: int
+    positive: int | None = None
+    label_sets: Mask | None = None
+
+    @property
+    def kind(self) -> Literal["binary", "multiclass", "multilabel"]:
+        return "multilabel" if self.label_sets is not None else "multiclass" if self.positive is None else "binary"
+
+    @property
+    def answers(self) -> int:
+        """Also the code of a blank prediction."""
+        return self.classes if self.label_sets is None else len(self.label_sets)
+
+    @property
+    def score_classes(self) -> list[int]:
+        """The class behind each score column."""
+        return list(range(self.classes)) if self.positive is None else [self.positive]
+
+    @cached_property
+    def membership(self) -> Any:
+        """`label_sets` as a sparse matrix, with an empty last row for a blank prediction."""
+        from scipy import sparse
+
+        assert self.label_sets is not None
+        return sparse.csr_array(np.vstack([self.label_sets, np.zeros(self.classes, bool)])).astype(float)
+
+    def is_in(self, answers: Codes, label: int) -> Mask:
+        return answers == label if self.label_sets is None else self.label_sets[:, label][answers]
+
+    def classes_in(self, answer: int) -> Mask:
+        return np.arange(self.classes) == answer if self.label_sets is None else self.label_sets[answer]
+
+    def by_class(self, by_answer: Floats) -> Floats:
+        return by_answer if self.label_sets is None else by_answer @ self.membership[:-1]
+
+    def cell(self, *answers: Codes) -> Codes:
+        """One key for a combination of answers."""
+        keys = answers[0].astype(np.min_scalar_type(-((self.answers + 1) ** len(answers))))
+        for more in answers[1:]:
+            keys = keys * (self.answers + 1) + more
+        return keys
+
+    def answers_in(self, cells: Codes, depth: int) -> Codes:
+        """The inverse of `cell`: one row per answer."""
+        return np.stack(np.unravel_index(cells, (self.answers + 1,) * depth))

@@ -1,0 +1,71 @@
+"""Refusing columns that are not the labels of one classification."""
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.formatting import count, quoted, quoted_list
+from reportgen.loader.classes import check_size
+from reportgen.loader.spelling import as_number, identity, is_plain
+from reportgen.loader.table import Column
+
+
+def as_labels(truth: Column, table: str) -> Column:
+    if truth.is_wide and truth.vectors is not None:  # one-hot
+        return Column(truth.name, pa.array(truth.vectors.argmax(axis=1)))
+    few = truth.head.distinct <= min(20, len(truth) / 2)
+    if (
+        not few
+        and truth.head.has_fractions()
+        and truth.head.numbers is not None
+        and truth.distinct > min(len(truth) / 5, 1000)
+    ):
+        raise _regression(table, truth)
+    check_size(truth, table)
+    return truth
+
+
+def _regression(table: str, truth: Column) -> InputError:
+    return InputError(
+        f"{table}: {quoted(truth.name)} is continuous, with {count(truth.distinct)} different values.",
+        "reportgen evaluates classifiers, not regression. If the classes are in another column, add --truth.",
+    )
+
+
+def check_predictions(prediction: Column, truth: Column, table: str) -> None:
+    check_size(prediction, table)
+    if truth.distinct > max(len(truth) / 2, 15) and truth.numbers is not None and prediction.numbers is not None:
+        off_by = np.abs(truth.numbers - prediction.numbers)
+        off_by = off_by[np.isfinite(off_by)]
+        if len(off_by) and (off_by == 0).mean() < 0.25 and np.median(off_by) < np.nanstd(truth.numbers) / 2:
+            raise _regression(table, truth)  # whole numbers that are near, but seldom equal
+    both = truth.labels | prediction.labels
+    opposites = len(both) == 2 and (both <= {"0", "1", "-1"} or both == {"yes", "no"})
+    if prediction.labels and truth.labels and not truth.labels & prediction.labels and not opposites:
+        raise InputError(
+            f"{table}: {quoted(truth.name)} and {quoted(prediction.name)} have no label in common.",
+            f"{quoted(truth.name)} has {_some(truth)}; {quoted(prediction.name)} has {_some(prediction)}.",
+            "Write both in the same labels, or name other columns with --truth and --pred.",
+        )
+    if len(both) == len(truth.labels) + 1 > 2 and _is_shifted(truth, prediction):
+        raise InputError(
+            f"{table}: {quoted(truth.name)} and {quoted(prediction.name)} seem to number the classes differently.",
+            f"{quoted(truth.name)} has {_some(truth)}; {quoted(prediction.name)} has {_some(prediction)}.",
+            "Write both in the same labels.",
+        )
+
+
+def _is_shifted(truth: Column, prediction: Column) -> bool:
+    """As 1/2 against 0/1, or -1/1 against 0/1."""
+    if not all(as_number(label) is not None for label in truth.labels | prediction.labels):
+        return False
+    true, predicted = (sorted(float(label) for label in column.labels) for column in (truth, prediction))
+    if len(true) != len(predicted):
+        return False
+    return len(true) == 2 or len({a - b for a, b in zip(true, predicted, strict=True)}) == 1
+
+
+def _some(column: Column) -> str:
+    return quoted_list(
+        sorted({identity(text) if is_plain(text) else text for text in column.coded.texts} - {""}), most=5
+    )

@@ -1,0 +1,42 @@
+"""A short summary for a pull request comment or a CI job."""
+
+import re
+
+from reportgen.formatting import counted
+from reportgen.render.page import Page
+from reportgen.render.tables import leaderboard
+from reportgen.render.wording.verdict import verdict_of
+
+MOST_MODELS, MOST_LINES = 10, 8
+_ACTIVE = re.compile(r"[\\`*_{}\[\]<>|~&$#!]")
+_LINKED = re.compile(r"(?i)(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)")
+
+
+def summary(page: Page) -> str:
+    report, conclusion, board = page.report, verdict_of(page), leaderboard(page)
+    rules = sorted(report.requirements, key=lambda requirement: requirement.passed)
+    checks = [f"- {'✅' if r.passed else '❌ **Failed:**'} {text(f'{r.model}, {r.rule}: {r.reason}')}" for r in rules]
+    warnings = [f"- ⚠️ {text(note.text)}" for note in report.notes if note.level == "warning"]
+    rows = [["Model", "Verdict", *map(text, board.headings)], [":--", ":--", *["--:"] * len(board.headings)]]
+    for row in (row for index, row in enumerate(board.rows) if index < MOST_MODELS or not row.tone):
+        cells = [f"{cell.value} <sub>{cell.interval}</sub>" if cell.interval else cell.value for cell in row.cells]
+        rows.append([text(row.label), text(row.remark), *cells])
+    hidden = f" The best {MOST_MODELS} of {len(report.models)} models are listed." * (len(report.models) > MOST_MODELS)
+    blocks = [
+        f"### {text(report.title)}",
+        _first(checks),
+        f"**{text(conclusion.headline)}** {' '.join(map(text, conclusion.body))}",
+        _first(warnings),
+        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        f"{counted(report.n, 'row')}, with {page.level} intervals.{hidden}",
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def text(words: object) -> str:
+    """Stays text: no markup, and an invisible joiner keeps a host from making mentions, links or emoji of it."""
+    return _ACTIVE.sub(r"\\\g<0>", _LINKED.sub("\u2060", " ".join(str(words).split())))
+
+
+def _first(lines: list[str]) -> str:
+    return "\n".join(lines[:MOST_LINES] + [f"- and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES))

@@ -1,0 +1,141 @@
+"""Many runs as a static site. Its links are relative, so it works from disk and under any path."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from reportgen.errors import InputError, OutputWarning
+from reportgen.options import Options, parse_options
+from reportgen.output import remove_drafts, write_files
+from reportgen.render.pdf import has_pango
+from reportgen.report import Progress, silently, source_date
+from reportgen.settings import COMMAND_KEYS, with_settings
+from reportgen.site.index import index_page
+from reportgen.site.pages import RunPages
+from reportgen.site.runs import Run, content_hash, files_under, find_runs
+from reportgen.site.summary import Summary
+from reportgen.site.workers import Job, results_of
+
+LOCK = ".reportgen.lock"
+GENERATOR = b'<meta name="generator" content="reportgen">'
+
+
+@dataclass(frozen=True)
+class Outcome:
+    index: Path
+    built: int
+    unchanged: int
+    broken: list[str]  # a message for each
+
+    def raise_if_broken(self) -> None:
+        if self.broken:
+            raise InputError(*self.broken)
+
+
+class Site:
+    def __init__(self, folder: Path, formats: list[str] | None, options: Mapping[str, Any]) -> None:
+        """--title names the site. The other options apply to each run that is evaluated."""
+        self.folder, self.formats = folder, formats and sorted({"html", *formats})
+        self.given = {key: value for key, value in with_settings(options, []).items() if key not in COMMAND_KEYS}
+        self.options = parse_options(self.given)
+        self.given.pop("title", None)
+
+    def build(self, folders: Sequence[Path], progress: Progress = silently, processes: int = 1) -> Outcome:
+        runs = find_runs(folders, self.folder)
+        with self._locked():
+            summaries: dict[Run, Summary] = {}
+            jobs: dict[Run, Job] = {}
+            broken: dict[Run, Exception] = {}
+            for run in runs:
+                try:
+                    options = self._options_for(run)
+                    key, pages = self._key(run, options), self._pages(run)
+                except (InputError, OSError) as error:
+                    broken[run] = error
+                    continue
+                if summary := pages.current(key):
+                    summaries[run] = summary
+                else:
+                    jobs[run] = partial(pages.make, run, options, self.formats, key)
+            unchanged = len(summaries)
+            for done, (run, result) in enumerate(zip(jobs, results_of(list(jobs.values()), processes), strict=True), 1):
+                progress("Building the runs", done / len(jobs))
+                if isinstance(result, InputError):
+                    broken[run] = result
+                    continue
+                summaries[run], messages = result
+                for message in messages:
+                    warnings.warn(message, OutputWarning, stacklevel=3)
+            self._write_index(summaries, [run.name for run in broken])
+            self._remove_others(runs)
+        messages = [f"The run {run.name} was not built: {error}" for run, error in broken.items()]
+        return Outcome(self.folder / "index.html", len(summaries) - unchanged, unchanged, messages)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """A second build waits. The system frees the lock if this one is killed."""
+        index = self.folder / "index.html"
+        if index.is_file() and GENERATOR not in index.read_bytes():
+            raise InputError(f"{index} was not written by reportgen.", "Choose another folder with -o.")
+        write_files(self.folder, {})
+        try:
+            with filelock.FileLock(self.folder / LOCK):
+                yield
+        except OSError as error:
+            raise InputError(f"Cannot write to the folder {self.folder}: {error.strerror}.") from None
+
+    def _pages(self, run: Run) -> RunPages:
+        return RunPages(self.folder / "runs" / run.slug)
+
+    def _options_for(self, run: Run) -> Options:
+        """The command line wins over a run's own settings, and those over the ones beside the runs."""
+        if run.stored:
+            return Options(templates=self.options.templates)
+        shared, own = (with_settings({}, [folder]) for folder in (run.path.parent, run.path))
+        settings = {"title": run.name} | shared | own | self.given
+        return parse_options({key: value for key, value in settings.items() if key not in COMMAND_KEYS})
+
+    def _key(self, run: Run, options: Options) -> str:
+        """Everything that a run's pages depend on, by content."""
+        named = [Path(path) for path in (options.truth_file, options.notes) if path]
+        others = [content_hash(files_under(path) if path.is_dir() else [path], path.parent) for path in named]
+        placeless = replace(options, truth_file=None, notes=None, templates=None, config=None)
+        parts = (
+            self._tools,
+            self.formats,
+            source_date(),
+            run.name,
+            placeless,
+            others,
+            content_hash(run.files, run.path),
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @cached_property
+    def _tools(self) -> tuple[object, ...]:
+        """reportgen's own code and templates, the user's templates, and whether a PDF can be made."""
+        folders = [Path(__file__).parents[1], Path(str(resources.files("reportgen.templates")))]
+        folders += [Path(self.options.templates)] if self.options.templates else []
+        return *(content_hash(files_under(folder), folder) for folder in folders), self.formats or has_pango()
+
+    def _write_index(self, summaries: Mapping[Run, Summary], broken: list[str]) -> None:
+        links = {f"runs/{run.slug}/report.html": summary for run, summary in summaries.items()}
+        templates = Path(self.options.templates) if self.options.templates else None
+        write_files(
+            self.folder, {"index.html": index_page(links, broken, self.options.title or "Model reports", templates)}
+        )
+        remove_drafts(self.folder)
+
+    def _remove_others(self, runs: Sequence[Run]) -> None:
+        slugs = {run.slug for run in runs}
+        for pages in map(RunPages, (self.folder / "runs").glob("*")):
+            if pages.is_ours and pages.folder.name not in slugs:
+                pages.remove()

@@ -1,0 +1,78 @@
+"""One run's folder in the site. A stamp file marks the folder as reportgen's, and says what it was made from."""
+
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from reportgen.errors import InputError, OutputWarning
+from reportgen.options import Options
+from reportgen.output import remove_drafts, write_files
+from reportgen.report import FORMATS, Report
+from reportgen.site.runs import Run
+from reportgen.site.summary import Summary
+
+STAMP = ".reportgen"
+OWN_FILES = tuple(f"report.{name}" for name in FORMATS)
+
+
+class Stamp(msgspec.Struct, frozen=True):
+    """It is empty while the folder is being written, so an interrupted build is found and repaired."""
+
+    key: str = ""
+    sizes: dict[str, int] = {}
+    summary: Summary | None = None
+
+
+@dataclass(frozen=True)
+class RunPages:
+    folder: Path
+
+    @property
+    def is_ours(self) -> bool:
+        return not self.folder.is_symlink() and (self.folder / STAMP).is_file()
+
+    def current(self, key: str) -> Summary | None:
+        """The run's summary, if its pages were made from the same content and are all there."""
+        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+            stamp = msgspec.json.decode((self.folder / STAMP).read_bytes(), type=Stamp)
+            if stamp.key == key and all(
+                (self.folder / name).stat().st_size == size for name, size in stamp.sizes.items()
+            ):
+                return stamp.summary
+        return None
+
+    def make(self, run: Run, options: Options, formats: list[str] | None, key: str) -> tuple[Summary, list[str]]:
+        """Returns the warnings as well, since this may run in another process."""
+        if not self.is_ours and (self.folder.is_symlink() or any((self.folder / name).exists() for name in OWN_FILES)):
+            raise InputError(
+                f"{self.folder} holds files that reportgen did not write.", "Move them, or rename the run."
+            )
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", OutputWarning)
+            stored = run.stored
+            report = (
+                Report.open(stored, options.templates) if stored else Report.build(run.path, options, when=run.date)
+            )
+            files = report.files(formats, home="../../index.html")
+        summary = Summary.of(run.name, report.evaluation)
+        write_files(self.folder, {STAMP: b"{}"})
+        write_files(self.folder, files)
+        self._remove(name for name in OWN_FILES if name not in files)
+        stamp = Stamp(key, {name: len(content) for name, content in files.items()}, summary)
+        write_files(self.folder, {STAMP: msgspec.json.encode(stamp)})
+        return summary, [str(warning.message) for warning in caught if warning.category is OutputWarning]
+
+    def remove(self) -> None:
+        """Whatever else someone put there stays, and then so does the folder."""
+        self._remove([*OWN_FILES, STAMP])
+        with suppress(OSError):
+            self.folder.rmdir()
+
+    def _remove(self, names: Iterable[str]) -> None:
+        remove_drafts(self.folder)
+        for name in names:
+            (self.folder / name).unlink(missing_ok=True)
