@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -90,30 +91,24 @@ class Scenario:
 def coverage(scenario: Scenario, runs: int) -> dict[str, float]:
     """By metric, over both models."""
     population = replace(
-        scenario, rows={2: 1_000_000, 10: 400_000, 100: 200_000}[scenario.classes] // (3 if scenario.design else 1)
+        scenario, rows={2: 1_000_000, 10: 400_000, 100: 100_000}[scenario.classes] // (3 if scenario.design else 1)
     )
     truth = {key: estimate["value"] for key, estimate in population.estimates(seed=10**6).items()}
     held = defaultdict(list)
-    for seed in range(runs if scenario.classes < 100 else runs // 3):
+    for seed in range(runs if scenario.classes < 100 else runs // 4):
         for key, estimate in scenario.estimates(seed).items():
             held[key[1]].append(estimate["low"] <= truth[key] <= estimate["high"])
     return {key: float(np.mean(hits)) for key, hits in held.items()}
 
 
 def scenarios() -> Iterator[Scenario]:
-    for strong in (False, True):
-        for rare in (False, True):
-            for classes in (2, 10, 100):
-                yield from (Scenario(classes, rows, rare, strong) for rows in (100, 1000))
-        yield from (
-            Scenario(2, 300, True, strong),
-            Scenario(10, 300, False, strong),
-            Scenario(100, 3000, False, strong),
-        )
-        for design in ("groups", "repeats", "weights"):
-            yield from (Scenario(2, 100, False, strong, design), Scenario(10, 450, False, strong, design))
-        for metric in ("f1_macro", "average_precision", "log_loss"):
-            yield from (Scenario(2, 300, True, strong, "", metric), Scenario(10, 300, False, strong, "", metric))
+    for design, strong in product(("groups", "repeats", "weights"), (False, True)):
+        yield from (Scenario(2, 100, False, strong, design), Scenario(10, 450, False, strong, design))
+    for metric, strong in product(("f1_macro", "average_precision", "log_loss"), (False, True)):
+        yield from (Scenario(2, 300, True, strong, "", metric), Scenario(10, 300, False, strong, "", metric))
+    for classes, strong in product((2, 10, 100), (False, True)):
+        yield from (Scenario(classes, rows, rare, strong) for rows in (100, 1000) for rare in (False, True))
+        yield Scenario(classes, max(300, 30 * classes), classes == 2, strong)  # 30 rows in the smallest class
 
 
 def false_wins(case: tuple[str, int, float, str], runs: int) -> float:
@@ -169,7 +164,15 @@ def main() -> None:
     wins += [(metric, rows, 0.1, "") for metric in others for rows in (100, 1000)]
     flags = [(2000, 0.1, ""), (10_000, 0.3, ""), (2000, 0.2, "groups"), (5000, 0.2, "weights")]
     with ProcessPoolExecutor() as pool:
-        print(f"Lowest coverage of any metric, by method, in %\nclasses rows smallest model design {' '.join(METHODS)}")
+        print("Called better while exactly at the baseline, in %\nmetric rows prevalence design")
+        for case, rate in zip(wins, pool.map(partial(false_wins, runs=2 * arguments.runs), wins), strict=True):
+            print(*case, f"{100 * rate:.1f}", flush=True)
+        print("\nAny of 50 slices flagged for an even model, in %\nrows error design")
+        for flag, rate in zip(flags, pool.map(partial(false_flags, runs=arguments.runs), flags), strict=True):
+            print(*flag, f"{100 * rate:.1f}", flush=True)
+        print(
+            f"\nLowest coverage of any metric, by method, in %\nclasses rows smallest model design {' '.join(METHODS)}"
+        )
         for s, found in zip(cases, pool.map(partial(coverage, runs=arguments.runs), cases), strict=True):
             lowest = [min((v for key, v in found.items() if METHOD_OF[key] == m), default=np.nan) for m in METHODS]
             short = {key: round(100 * value) for key, value in found.items() if value < 0.92 and arguments.detail}
@@ -181,12 +184,6 @@ def main() -> None:
                 s.design or s.metric or "-",
             )
             print(*what, *(f"{100 * value:.0f}" for value in lowest), short or "", flush=True)
-        print("\nCalled better while exactly at the baseline, in %\nmetric rows prevalence design")
-        for case, rate in zip(wins, pool.map(partial(false_wins, runs=2 * arguments.runs), wins), strict=True):
-            print(*case, f"{100 * rate:.1f}", flush=True)
-        print("\nAny of 50 slices flagged for an even model, in %\nrows error design")
-        for flag, rate in zip(flags, pool.map(partial(false_flags, runs=arguments.runs), flags), strict=True):
-            print(*flag, f"{100 * rate:.1f}", flush=True)
 
 
 if __name__ == "__main__":

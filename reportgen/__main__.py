@@ -1,5 +1,4 @@
-import sys
+from reportgen.cli import run
 
-from reportgen.cli import main
-
-sys.exit(main())
+if __name__ == "__main__":
+    run()

@@ -1,19 +1,22 @@
 """The commands."""
 
+import gc
 import os
 import sys
 import time
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from reportgen.arguments import parse_arguments
 from reportgen.errors import InputError, OutputWarning
 from reportgen.formatting import counted, printable, quoted
 from reportgen.options import parse_options
-from reportgen.report import Progress, Report, parse_formats
+from reportgen.processes import Attempt, collect_less, workers
+from reportgen.report import USUAL_FORMATS, Progress, Report, parse_formats, prepare_to_draw, save_files
 from reportgen.settings import folders_of, with_settings
 from reportgen.store import stored_at
 
@@ -26,7 +29,17 @@ class Done(NamedTuple):
     complaints: Sequence[str] = ()
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def run() -> NoReturn:
+    """The program. It has the process to itself, unlike a caller of `main`."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow ours down
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # so that NumPy can reuse what Arrow frees
+    collect_less()
+    status = main(cores=os.cpu_count() or 1)
+    gc.freeze()  # nothing needs collecting on the way out
+    sys.exit(status)
+
+
+def main(argv: Sequence[str] | None = None, cores: int = 1) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not stop a run
@@ -35,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command, quiet = COMMANDS[arguments.pop("command")], arguments.pop("quiet")
         with warnings.catch_warnings(record=True) as caught, _progress(quiet) as progress:
             warnings.simplefilter("always", OutputWarning)
-            done = command(arguments, progress)
+            done = command(arguments, progress, cores)
     except InputError as error:
         _tell(f"reportgen: {error}")
         return 2
@@ -50,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return done.status
 
 
-def _build(arguments: dict[str, Any], progress: Progress) -> Done:
+def _build(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     inputs = arguments.pop("inputs")
     settings = with_settings(arguments, folders_of(inputs))
     folder, formats = Path(settings.pop("output", "report")), parse_formats(settings.pop("format", None))
@@ -59,27 +72,27 @@ def _build(arguments: dict[str, Any], progress: Progress) -> Done:
         path = Path(given if os.path.exists(given) else given.partition("=")[2])  # noqa: PTH110 - never raises
         if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
             raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
-    report = Report.build(inputs, options, progress)
-    summary = _summary(report, report.save(folder, formats, progress=progress))
+    with _drawing(formats, progress, cores) as draw:
+        report = Report.build(inputs, options, progress)
+        summary = _summary(report, save_files(folder, draw(report), formats is None))
     failures = [f"{quoted(f.model)} fails {f.rule!r}: {f.reason}." for f in report.failures]
     return Done(summary, int(bool(failures)), failures)
 
 
-def _render(arguments: dict[str, Any], progress: Progress) -> Done:
+def _render(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     stored = stored_at(Path(arguments["report"]))
     report = Report.open(stored, arguments["templates"])
-    return Done(
-        _summary(report, report.save(arguments["output"] or stored.parent, arguments["format"], progress=progress))
-    )
+    progress("Drawing the report", None)
+    return Done(_summary(report, report.save(arguments["output"] or stored.parent, arguments["format"])))
 
 
-def _site(arguments: dict[str, Any], progress: Progress) -> Done:
+def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     from reportgen.site import Site
 
     runs = [Path(folder) for folder in arguments.pop("inputs")]
     settings = with_settings(arguments, [])
     folder, formats = Path(settings.pop("output", "site")), parse_formats(settings.pop("format", None))
-    outcome = Site(folder, formats, settings).build(runs, progress, processes=os.cpu_count() or 1)
+    outcome = Site(folder, formats, settings).build(runs, progress, processes=cores)
     summary = f"{counted(outcome.built, 'run')} built, {outcome.unchanged} unchanged. Open {outcome.index}"
     return Done(summary, 2 if outcome.broken else 0, outcome.broken)
 
@@ -89,6 +102,25 @@ COMMANDS = {"build": _build, "render": _render, "site": _site}
 
 def _summary(report: Report, written: list[Path]) -> str:
     return f"{report}\n\nWrote {', '.join(map(str, written))}"
+
+
+@contextmanager
+def _drawing(
+    formats: list[str] | None, progress: Progress, cores: int
+) -> Iterator[Callable[[Report], dict[str, bytes]]]:
+    """With a spare core, another process loads the drawing libraries while this one reads and computes."""
+    with ExitStack() as stack:
+        helper = None
+        if cores > 1 and {"html", "pdf"} & set(formats or USUAL_FORMATS):
+            helper = stack.enter_context(workers(1))
+            helper.submit(prepare_to_draw, formats or USUAL_FORMATS)
+
+        def draw(report: Report) -> dict[str, bytes]:
+            progress("Drawing the report", None)
+            job = partial(report.files, formats)
+            return helper.submit(Attempt.at, job).result().replay() if helper else job()
+
+        yield draw
 
 
 @contextmanager

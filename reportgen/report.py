@@ -72,29 +72,22 @@ class Report:
         """The requirements that were not met."""
         return [requirement for requirement in self.evaluation.requirements if not requirement.passed]
 
-    def save(
-        self, folder: StrPath = "report", formats: str | Iterable[str] | None = None, *, progress: Progress = silently
-    ) -> list[Path]:
+    def save(self, folder: StrPath = "report", formats: str | Iterable[str] | None = None) -> list[Path]:
         """Write report.html, report.pdf and report.json, or the given formats, and return their paths.
 
         Without Pango the PDF is skipped with an `OutputWarning`, unless `formats` names it.
         """
-        files = self.files(parse_formats(formats), progress)
-        if "report.pdf" not in files and formats is None and (Path(folder) / "report.pdf").exists():
-            warnings.warn(f"The report.pdf in {folder} is from an earlier run.", OutputWarning, stacklevel=2)
-        return write_files(Path(folder), files)
+        return save_files(Path(folder), self.files(parse_formats(formats)), formats is None)
 
-    def files(self, formats: Sequence[str] | None, progress: Progress = silently, home: str = "") -> dict[str, bytes]:
+    def files(self, formats: Sequence[str] | None, home: str = "") -> dict[str, bytes]:
         """The content of each format by file name. `home` is a link back to a site's index."""
         wanted = [name for name in FORMATS if name in (formats or USUAL_FORMATS)]
         made = {"json": to_json(self.evaluation)} if "json" in wanted else {}
         if wanted != ["json"]:
-            progress("Drawing the report", None)
             with self._document() as document:
                 if "md" in wanted:
                     made["md"] = document.markdown()
                 if "pdf" in wanted:
-                    progress("Laying out the PDF", None)
                     try:
                         made["pdf"] = document.pdf()
                     except MissingLibrary as error:
@@ -150,6 +143,18 @@ class Report:
                 raise
             # Every field has its type, but an edited file's fields need not agree with one another.
             raise InputError(f"{self._stored} is damaged: its parts do not fit together ({error!r}).") from None
+
+
+def save_files(folder: Path, files: dict[str, bytes], expects_pdf: bool) -> list[Path]:
+    if expects_pdf and "report.pdf" not in files and (folder / "report.pdf").exists():
+        warnings.warn(f"The report.pdf in {folder} is from an earlier run.", OutputWarning, stacklevel=3)
+    return write_files(folder, files)
+
+
+def prepare_to_draw(formats: Sequence[str]) -> None:
+    from reportgen.render import warm_up
+
+    warm_up("pdf" in formats)
 
 
 def parse_formats(formats: str | Iterable[str] | None) -> list[str] | None:

@@ -1,7 +1,7 @@
 """report.json: writing it, and reading it back."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -10,7 +10,7 @@ from reportgen.evaluation import FORMAT_VERSION, Evaluation
 
 
 class _Header(msgspec.Struct):
-    format_version: int
+    format_version: Annotated[int, msgspec.Meta(ge=1)]
 
 
 def to_json(evaluation: Evaluation) -> bytes:

@@ -12,8 +12,9 @@ CELL = re.compile(r"\b(TP|FP|FN|TN)\b")
 
 
 def definitions(study: Study, models: Sequence[Model]) -> dict[str, Definition]:
-    """Of every metric that a model has, overall or per class."""
+    """Of every metric that a model has, overall, per class or at a threshold."""
     used = {key for model in models for key in (*model.metrics, *model.per_class[0].metrics)}
+    used |= {key for m in models if m.thresholds for s in m.thresholds.suggestions for key in (s.metric, *s.metrics)}
     cells = _leaders_cells(study, models)
     metrics: dict[str, Metric] = {metric.key: metric for metric in study.catalogue.per_class}
     overall = {key: metric for key, metric in study.catalogue.all.items() if metric.family == "overall"}

@@ -35,7 +35,7 @@ class Histogram:
     def of_sorted(cls, keys: NDArray[Any], mass: Floats | None) -> "Histogram":
         first = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=first[1:])
-        if first.all():
+        if first.all():  # masses that are all 1 take no memory
             return cls(keys, np.broadcast_to(1.0, len(keys)) if mass is None else mass)
         starts = np.flatnonzero(first)
         sums = np.diff(starts, append=len(keys)).astype(float) if mass is None else np.add.reduceat(mass, starts)
@@ -43,7 +43,9 @@ class Histogram:
 
     @classmethod
     def joined(cls, *parts: "Histogram") -> "Histogram":
-        return cls.of(np.concatenate([p.keys for p in parts]), np.concatenate([p.mass for p in parts]))
+        all_single = all(part.mass.strides == (0,) for part in parts)  # see `of_sorted`
+        mass = None if all_single else np.concatenate([part.mass for part in parts])
+        return cls.of(np.concatenate([part.keys for part in parts]), mass)
 
     def __add__(self, other: "Histogram") -> "Histogram":
         return self.joined(self, other)

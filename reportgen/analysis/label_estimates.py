@@ -27,20 +27,22 @@ def effect_on(metric: LabelMetric, evidence: Evidence) -> Floats:
 def estimate_labels(evidence: Evidence, metrics: Sequence[LabelMetric]) -> Metrics:
     counts, alpha = evidence.counts, evidence.alpha
     drawn = [metric for metric in metrics if not metric.is_proportion]
-    draws = evidence.resample(lambda c: np.stack([metric(c) for metric in (ACCURACY, *drawn)]))
-    by_key = {metric.key: row for metric, row in zip(drawn, draws[1:], strict=True)}
+    draws: dict[str, Floats] = {}
+    if drawn:
+        rows = evidence.resample(lambda c: np.stack([metric(c) for metric in (ACCURACY, *drawn)]))
+        draws = {metric.key: row for metric, row in zip((ACCURACY, *drawn), rows, strict=True)}
 
     def estimate(metric: LabelMetric) -> Estimate:
         value = float(metric(counts))
         if math.isnan(value):
             return Estimate.undefined(metric.undefined_when)
         # Some averages are accuracy by another name, and one number should have one interval.
-        if not metric.is_proportion and np.abs(by_key[metric.key] - draws[0]).max() < 1e-12:
+        if not metric.is_proportion and np.abs(draws[metric.key] - draws[ACCURACY.key]).max() < 1e-12:
             metric = ACCURACY
         if metric.is_proportion:
-            rows = float(metric.ratio(counts).whole / effect_on(metric, evidence))
-            return proportion(min(value, 1), rows).estimate(alpha)
-        low, high = interval_of_draws(value, by_key[metric.key], evidence.task, alpha)
+            effective_rows = float(metric.ratio(counts).whole / effect_on(metric, evidence))
+            return proportion(min(value, 1), effective_rows).estimate(alpha)
+        low, high = interval_of_draws(value, draws[metric.key], evidence.task, alpha)
         return Estimate.around(value, max(low, metric.range[0]), min(high, metric.range[1]))
 
     return {metric.key: estimate(metric) for metric in metrics}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -57,10 +56,13 @@ class Ranking:
         auc = self.hits @ self.tied / (2 * self.positives * self.negatives)
         return float(auc), float(self.hits @ (best - np.where(self.fp > 0, worst, 1)) / self.positives)
 
-    @cached_property
-    def mass(self) -> Floats:
-        gaps = np.r_[self.negatives, self.fp - self.tied] - np.r_[self.fp, 0]
-        return np.concatenate([gaps, self.tied, self.hits])
+    def variance(self, influence: Floats) -> float:
+        """For plain rows: the sum of every row's squared influence."""
+        gaps = np.r_[self.negatives, self.fp - self.tied]
+        gaps[:-1] -= self.fp
+        parts = np.split(influence, [len(gaps), len(gaps) + len(self.cuts)])
+        masses = (gaps, self.tied, self.hits)
+        return sum(float(np.einsum("i,i,i", mass, part, part)) for mass, part in zip(masses, parts, strict=True))
 
     def cell(self, scores: Floats, positive: Mask) -> Codes:
         scores = onto_grid(scores) if self.on_grid else scores

@@ -45,7 +45,7 @@ class Ranked:
         if rows < 1.5:  # a single row shows no spread of its own, so assume the most there can be
             variance = value * (1 - value)
         elif variance is None:
-            variance = float(np.einsum("i,i,i", self.ranking.mass, influence, influence))
+            variance = self.ranking.variance(influence)
         return logit_interval(min(value, 1), max(variance, 0), rows, excess)
 
 

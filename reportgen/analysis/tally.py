@@ -161,7 +161,8 @@ def probability_of_truth(rows: Rows, task: Task) -> Floats | None:
         return None
     if task.positive is None:
         return rows.probabilities[np.arange(len(rows)), rows.truth]
-    return np.abs((rows.truth != task.positive) - rows.probabilities[:, 0])
+    distance = (rows.truth != task.positive) - rows.probabilities[:, 0]
+    return np.abs(distance, out=distance)
 
 
 def _by_answer(rows: Rows, task: Task) -> Floats:

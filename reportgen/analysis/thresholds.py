@@ -127,7 +127,8 @@ class Sweep:
         cells = Histogram(task.cell(truth, predicted), mass[filled])
         # Which units a cut divides is not tallied, so each counts as a single weighted row.
         squares = units and Histogram(cells.keys, cells.mass * units.typical_by_answer[truth])
-        estimates = estimate_labels(Evidence(Cells(cells, squares, None), units, task, self.study.alpha), self.metrics)
+        shown = [m for m in self.metrics if m.is_proportion or m is metric or m is self.study.lead]
+        estimates = estimate_labels(Evidence(Cells(cells, squares, None), units, task, self.study.alpha), shown)
         return Suggestion(goal, metric.key, target, threshold, estimates)
 
     def _plain(self, cut: float) -> float:

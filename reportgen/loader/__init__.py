@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted
-from reportgen.loader.assemble import assemble
+from reportgen.loader.assembly import assemble
 from reportgen.loader.discover import discover
 from reportgen.loader.formats.frames import is_frame, table_of_arrays
 from reportgen.loader.gather import Gathered, Gatherer

@@ -77,7 +77,7 @@ class Roles:
                 if column.distinct > limits.CLASSES and not column.head.has_fractions():
                     check_size(column, part.name)
                 codes, texts = column.coded
-                return Column.of_codes(column.name, codes.astype(np.int32), texts)
+                return Column.of_codes(column.name, codes.astype(np.promote_types(codes.dtype, np.int16)), texts)
             if column.name in scores and numerals.is_text(column.cells) and column.numbers is not None:
                 return Column(column.name, pa.array(column.numbers))
             return Column(column.name, column.stored)
@@ -209,6 +209,7 @@ def read_parts(parts: Parts, options: Options, runner: Runner, may_stream: bool)
             return survey.witnesses, Stream(parts, survey, runner)
         return read_parts(parts, options, runner, may_stream=False)
     table = joined(held)
+    pa.default_memory_pool().release_unused()  # the text that was parsed
     if roles.wanted is not None and _names_a_class(set(parts.head.names) - set(roles.wanted), table[roles.truth]):
         table = joined(list(runner.each(roles.compact, parts.each(None), parts.expected)))
     return table, None

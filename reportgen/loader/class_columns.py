@@ -119,7 +119,8 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
     if siblings and not add_up(members) and add_up([*members, *siblings]):
         columns, covered = [*members, *siblings], {folded(label) for label in group.values()}
         if covered < matcher.classes and len(columns) == len(matcher.classes):
-            return None  # numbered from 1 against classes from 0, or the like: they go by position
+            # Numbered from 1 against classes from 0, or the like: they go by position.
+            return Family(sorted(columns, key=lambda column: (len(column.name), column.name)), None, model)
         return Family(columns, [*group.values(), *siblings.values()], model)
     if add_up(members):
         return Family(members, list(group.values()), model)

@@ -17,7 +17,7 @@ from reportgen.loader.formats.parts import Parts
 from reportgen.loader.layout import Layout, find_layouts
 from reportgen.loader.matrix import as_counts
 from reportgen.loader.names import parse
-from reportgen.loader.table import NotResults, Table, joined
+from reportgen.loader.table import NotResults, Table, UnclearResults, joined
 from reportgen.loader.truth_file import TruthFile
 from reportgen.options import Options
 from reportgen.passes import Runner
@@ -88,6 +88,8 @@ class Gatherer:
                     if not (item.in_folder and isinstance(item.content, File)):
                         raise
                     self.skipped[item.content.name] = error
+                    if isinstance(error, UnclearResults):
+                        self.notes.append(Note(f"Skipped {str(error).splitlines()[0]}", "warning"))
                 if sum(len(layout.outputs) for g in found for layout in g.layouts) > limits.MODELS:
                     raise InputError(
                         f"There are more than {limits.MODELS} models, the limit.", "Report them in groups."

@@ -6,20 +6,15 @@ import pyarrow as pa
 from reportgen.errors import InputError
 from reportgen.formatting import count, quoted, quoted_list
 from reportgen.loader.classes import check_size
-from reportgen.loader.spelling import as_number, identity, is_plain
+from reportgen.loader.spelling import as_number, identity, is_fraction, is_plain
 from reportgen.loader.table import Column
 
 
 def as_labels(truth: Column, table: str) -> Column:
     if truth.is_wide and truth.vectors is not None:  # one-hot
         return Column(truth.name, pa.array(truth.vectors.argmax(axis=1)))
-    few = truth.head.distinct <= min(20, len(truth) / 2)
-    if (
-        not few
-        and truth.head.has_fractions()
-        and truth.head.numbers is not None
-        and truth.distinct > min(len(truth) / 5, 1000)
-    ):
+    texts = truth.head.coded.texts
+    if sum(map(is_fraction, texts)) > len(texts) / 2 > min(10, len(truth) / 4):  # half stars are still classes
         raise _regression(table, truth)
     check_size(truth, table)
     return truth

@@ -30,7 +30,7 @@ class UnknownOrientation(NotResults):
 
 def as_counts(table: Table, options: Options) -> Table | None:
     """The table as (actual, predicted, count) rows, if it is a matrix."""
-    if options.truth or options.pred or options.score or options.truth_file:
+    if options.truth or options.pred or options.score or options.truth_file or options.multilabel:
         return None
     return _four_counts(table) or _square(table, options)
 
@@ -97,10 +97,14 @@ def _square(table: Table, options: Options) -> Table | None:
         rows_role = down_role or _other(across_role) or _corner(first.name)
         if np.isnan(counts[0]).all() and _corner(down[0]):  # pandas prints the rows' name on a line of its own
             rows_role, down, counts = _corner(down[0]), down[1:], counts[1:]
-        if (counts[~np.isnan(counts)] % 1 == 0).all() or len(down) == len(across) > 2 or not rows_role:
+        if (counts[~np.isnan(counts)] % 1 == 0).all() or parse(first.name).role != "truth":
             return _from_matrix(table, *_without_margins(np.nan_to_num(counts), down, across), rows_role, options)
     roles = {parse(column.name).role for column in table}
-    if len(table) != len(table.columns) or roles >= {"truth"} or (counts := _counts(table, table.columns)) is None:
+    if (
+        len(table) != len(table.columns)
+        or roles & {"truth", "score"}
+        or (counts := _counts(table, table.columns)) is None
+    ):
         return None
     role, labels = _side([column.name for column in table])
     labels = labels if table.has_header else [str(index) for index in range(len(table))]

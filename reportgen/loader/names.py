@@ -126,5 +126,7 @@ def _split(name: str, vocabulary: set[str] = _VOCABULARY) -> tuple[set[str], lis
 
 def is_known(name: str) -> bool:
     """Whether a cell looks like the name of a column of results."""
+    if len(name) > 100 or not re.search(r"[^\W\d_eE]", name):
+        return False
     parsed = parse(name)
     return squashed(name) != "true" and parsed.role is not None and len(parsed.affix.split()) <= 1

@@ -45,11 +45,10 @@ def find_outputs(table: Table, truth: Column, options: Options) -> list[Output]:
 
 def concordance(scores: Floats, chosen: Mask) -> float:
     """How often a chosen row outscores one that is not. NaN if there are none of either."""
-    step = max(len(scores) // 100_000, 1)
-    high, low = (
-        np.sort(side[np.isfinite(side)][:: step if len(side) > 1000 * step else 1])
-        for side in (scores[chosen], scores[~chosen])
-    )
+    # Every so many rows, but all of a small side.
+    steps = ((side, np.count_nonzero(side) // 50_000 + 1) for side in (chosen, ~chosen))
+    samples = (scores[::step][side[::step]] for side, step in steps)
+    high, low = (np.sort(sample[np.isfinite(sample)]) for sample in samples)
     if not len(high) or not len(low):
         return float("nan")
     beaten = np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")
@@ -69,7 +68,10 @@ class _Finder:
     def as_asked(self) -> list[Output]:
         predictions = [column for column in self.named_predictions if not self._holds_scores(column)]
         fractions = [column for column in self.named_predictions if column not in predictions]
-        families = self._families([*fractions, *self.named_scores], predictions, asked_for=True)
+        if len(predictions) == len(self.named_scores) > 1:
+            families = [Family([column]) for column in self.named_scores]
+        else:
+            families = self._families([*fractions, *self.named_scores], predictions, asked_for=True)
         if not predictions:
             return [Output(family.model, None, family) for family in families]
         if len(families) == len(predictions):
@@ -167,11 +169,13 @@ class _Finder:
         name = parse(column.name, self.target)
         if name.role == "prediction":
             return self._holds_scores(column)
-        if name.role != "score" or (not column.head.labels and not column.labels):
+        if name.role != "score":
             return False
+        if column.head.numbers is not None:
+            return column.numbers is None or not np.isnan(column.numbers).all()
         # A column of words is something else, but numbers with a bad cell are a fault to report.
         numeric = sum(any(map(str.isdigit, text)) for text in column.head.coded.texts)
-        return column.is_wide or column.head.numbers is not None or numeric > len(column.head.coded.texts) / 2
+        return column.is_wide or numeric > len(column.head.coded.texts) / 2
 
     def _best_scores(self, families: list[Family]) -> Family:
         def merit(family: Family) -> tuple[bool, bool, int]:
@@ -182,8 +186,8 @@ class _Finder:
             return complete or self.binary, bounded, len(family.columns) * 10 - self._weakness(first)
 
         best = [family for family in families if merit(family) == max(map(merit, families))]
-        heads = [np.column_stack([c.head.coded.codes for c in family.columns]) for family in best]
-        if any(not np.array_equal(head, heads[0]) for head in heads[1:]):
+        heads = [family.columns[0].head.coded.texts for family in best]
+        if any(head != heads[0] for head in heads[1:]):
             names = [family.columns[0].name for family in best]
             raise InputError(
                 f"{self.table.name}: {quoted_list(names)} could each be the score.",

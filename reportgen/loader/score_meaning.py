@@ -132,7 +132,8 @@ class ScoreMeaning:
         conventional = self.classes.conventional_positive
         order, answers = float("nan"), np.array([], int)
         if self.predicted is not None:
-            values, answers = values[self.predicted < 2], self.predicted[self.predicted < 2]
+            answered = slice(None) if self.predicted.max() < 2 else self.predicted < 2
+            values, answers = values[answered], self.predicted[answered]
             order = concordance(values, answers == 1)
         if scale in ("probability", "percent") and values.min(initial=1) >= 0.5:
             called_confidence = name.role == "score" and name.weakness == CONFIDENCE

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from reportgen.errors import InputError, did_you_mean
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader import numerals
+from reportgen.loader.mappings import unfolded
 from reportgen.loader.names import squashed
 from reportgen.loader.spelling import MISSING, folded, is_fraction, tidy
 from reportgen.predictions import Codes, Floats, Mask
@@ -23,6 +24,10 @@ HEAD = 1000  # rows that settle a question about a column without reading all of
 
 class NotResults(InputError):
     """A file that holds something else. In a folder it is skipped."""
+
+
+class UnclearResults(NotResults):
+    """It has predictions but cannot be evaluated. In a folder it is skipped with a warning."""
 
 
 class Coded(NamedTuple):
@@ -60,18 +65,24 @@ class Column:
         kind = self.stored.type
         return self.stored.cast(kind.value_type) if pa.types.is_dictionary(kind) else self.stored
 
-    @cached_property
+    @property
     def head(self) -> "Column":
-        return self if len(self) <= HEAD else Column(self.name, self.stored.slice(0, HEAD))
+        return self if len(self) <= HEAD else self._head  # caching `self` would keep the cells until a collection
+
+    @cached_property
+    def _head(self) -> "Column":
+        return Column(self.name, self.stored.slice(0, HEAD))
 
     @cached_property
     def coded(self) -> Coded:
         """In order of first appearance. Labels are cleaned per distinct value, never per row."""
         cells = self.stored
-        if pa.types.is_dictionary(cells.type):  # it may list values that no row has
+        if pa.types.is_dictionary(cells.type):
             whole = cells.unify_dictionaries().combine_chunks()
-            used = pc.dictionary_encode(whole.indices, null_encoding="encode")
-            indices, values = used.indices, whole.dictionary.take(used.dictionary)
+            indices, values = whole.indices, whole.dictionary
+            if not _in_order_of_appearance(indices, len(values)):
+                used = pc.dictionary_encode(indices, null_encoding="encode")
+                indices, values = used.indices, values.take(used.dictionary)
         else:
             encoded = pc.dictionary_encode(_encodable(cells), null_encoding="encode").combine_chunks()
             indices, values = encoded.indices, encoded.dictionary
@@ -118,7 +129,7 @@ class Column:
         known = set(apart_from)
 
         def found_in(column: Column) -> bool:
-            texts = [tidy(text).strip("[]") for text in column.coded.texts]
+            texts = (tidy(text).strip("[]") for text in column.coded.texts)
             return any(is_fraction(text) and folded(text) not in known for text in texts)
 
         return not pa.types.is_integer(self.stored.type) and (found_in(self.head) or found_in(self))
@@ -140,6 +151,12 @@ class Column:
         if self.head.distinct < HEAD / 2:  # probably labels, whose codes will be needed anyway
             return len(self.coded.texts)
         return len(self) if pa.types.is_nested(self.cells.type) else len(pc.unique(_encodable(self.cells)))
+
+
+def _in_order_of_appearance(indices: Any, values: int) -> bool:
+    """Then every value is used, too. The first rows usually show it."""
+    firsts = pc.unique(indices.slice(0, 100 * HEAD)).to_pylist()
+    return not indices.null_count and firsts == list(range(values))
 
 
 def _encodable(cells: Any) -> Any:
@@ -166,8 +183,8 @@ class Table:
 
     @classmethod
     def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> "Table":
-        columns = [Column(tidy(n), cells) for n, cells in zip(arrow.column_names, arrow.columns, strict=True)]
-        return cls(name, list(_flattened(columns)), has_header, list(remarks))
+        named = zip(map(tidy, arrow.column_names), arrow.columns, strict=True)
+        return cls(name, [Column(*column) for pair in named for column in unfolded(*pair)], has_header, list(remarks))
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -242,16 +259,3 @@ def joined(tables: Sequence[Table]) -> Table:
             Column(name, pa.chunked_array([chunk for part in parts for chunk in part.cast(kind).chunks], kind))
         )
     return replace(tables[0], columns=columns, remarks=list(dict.fromkeys(r for t in tables for r in t.remarks)))
-
-
-def _flattened(columns: Iterable[Column]) -> Iterator[Column]:
-    """A cell that holds a mapping becomes a column per key."""
-    for column in columns:
-        kind = column.stored.type
-        if not pa.types.is_struct(kind):
-            yield column
-        elif {part.name for part in kind} >= {"type", "values"}:  # how Spark stores a vector
-            yield Column(column.name, pc.struct_field(column.cells, "values"))
-        else:
-            parts = zip(kind, column.cells.flatten(), strict=True)
-            yield from _flattened(Column(f"{column.name}.{part.name}", cells) for part, cells in parts)

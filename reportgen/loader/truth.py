@@ -9,7 +9,7 @@ from reportgen.errors import InputError
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.names import parse, squashed
 from reportgen.loader.spelling import folded, is_plain
-from reportgen.loader.table import Column, NotResults, Table
+from reportgen.loader.table import Column, NotResults, Table, UnclearResults
 from reportgen.options import Options
 
 
@@ -30,7 +30,10 @@ def find_truth(table: Table, options: Options) -> Column:
     for rule in rules:
         if found := rule():
             return _only(table, found, predictions)
-    raise NotResults(
+    has_outputs = outputs or any(
+        parse(column.name).role == "score" and column.head.in_unit_range and len(table) > 50 for column in table
+    )
+    raise (UnclearResults if has_outputs else NotResults)(
         f"{table.name}: no column is named as the true labels.",
         table.listing,
         "Add --truth COLUMN, or --truth-file FILE if they are in another file.",

@@ -1,10 +1,13 @@
 """From an evaluation to HTML, PDF, Markdown and text. Nothing is drawn from anything else."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from reportgen.errors import MissingLibrary
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import printable
 from reportgen.render import markdown, terminal
@@ -41,3 +44,18 @@ class Document:
 
         context |= {"page": self.page, "report": self.page.report, "sections": self._sections}
         return Templates(self.templates).fill("report.html", printed, **context)
+
+
+def warm_up(pdf: bool) -> None:
+    """Load what drawing will need, ahead of the evaluation."""
+    from reportgen.render.figures import SQUARE, chart
+    from reportgen.render.html import compile_templates
+    from reportgen.render.pdf import import_weasyprint
+
+    import_module("reportgen.render.sections")
+    compile_templates()
+    with chart("", SQUARE, ("0", "0")):
+        pass
+    if pdf:
+        with suppress(MissingLibrary):
+            import_weasyprint()

@@ -24,12 +24,11 @@ class Templates:
     def fill(self, name: str, printed: bool, **context: Any) -> str:
         """`printed` is true for the PDF."""
         if self.folder is None:
-            return formatting.printable(_own_environment(printed).get_template(name).render(logo="", **context))
+            return _fill(_own_environment(), name, printed, logo="", **context)
         if not self.folder.is_dir():
             raise InputError(f"--templates: there is no folder {self.folder}.")
         try:
-            template = _environment(printed, self.folder).get_template(name)
-            return formatting.printable(template.render(logo=_logo(self.folder), **context))
+            return _fill(_environment(self.folder), name, printed, logo=_logo(self.folder), **context)
         except RecursionError:
             raise InputError("--templates: a template extends itself.", 'Extend "reportgen/NAME" instead.') from None
         except Exception as error:  # a user's template can raise anything
@@ -37,12 +36,24 @@ class Templates:
             raise InputError(f"--templates: {where}{type(error).__name__}: {error}") from None
 
 
+def compile_templates() -> None:
+    environment = _own_environment()
+    for name in environment.list_templates(
+        filter_func=lambda name: name.startswith(("sections", "parts", "report.h", "base"))
+    ):
+        environment.get_template(name)
+
+
+def _fill(environment: jinja2.Environment, name: str, printed: bool, **context: Any) -> str:
+    return formatting.printable(environment.get_template(name).render(printed=printed, **context))
+
+
 @cache
-def _own_environment(printed: bool) -> jinja2.Environment:
-    return _environment(printed, None)
+def _own_environment() -> jinja2.Environment:
+    return _environment(None)
 
 
-def _environment(printed: bool, folder: Path | None) -> jinja2.Environment:
+def _environment(folder: Path | None) -> jinja2.Environment:
     own = jinja2.PackageLoader("reportgen.templates", "")
     theirs = [jinja2.FileSystemLoader(folder, "utf-8-sig")] if folder else []
     loader = jinja2.ChoiceLoader([*theirs, jinja2.PrefixLoader({"reportgen": own}), own])
@@ -55,7 +66,7 @@ def _environment(printed: bool, folder: Path | None) -> jinja2.Environment:
 
     environment.filters |= {name: getattr(formatting, name) for name in FILTERS}
     environment.filters |= {"csp_hash": _csp_hash, "markdown": _markdown}
-    environment.globals |= {"asset": asset, "printed": printed}
+    environment.globals["asset"] = asset
     return environment
 
 

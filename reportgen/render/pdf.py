@@ -23,7 +23,7 @@ PANGO_BY_PLATFORM = {"darwin": "brew install pango", "win32": "pacman -S mingw-w
 
 
 def to_pdf(html: str) -> bytes:
-    weasyprint = _import_weasyprint()
+    weasyprint = import_weasyprint()
     missing, logger = _MissingGlyphs(), logging.getLogger("weasyprint")
     logger.addHandler(missing)
     try:
@@ -46,7 +46,7 @@ def pango_command() -> str:
     return PANGO_BY_PLATFORM.get(sys.platform) or next(installed, "conda install -c conda-forge pango")
 
 
-def _import_weasyprint() -> Any:
+def import_weasyprint() -> Any:
     try:
         with redirect_stdout(io.StringIO()):  # it prints a long notice before it raises
             import weasyprint

@@ -1,9 +1,8 @@
 """Many runs as a static site. Its links are relative, so it works from disk and under any path."""
 
 import hashlib
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib import resources
@@ -12,9 +11,10 @@ from typing import Any
 
 import filelock
 
-from reportgen.errors import InputError, OutputWarning
+from reportgen.errors import InputError
 from reportgen.options import Options, parse_options
 from reportgen.output import remove_drafts, write_files
+from reportgen.processes import Attempt, workers
 from reportgen.render.pdf import has_pango
 from reportgen.report import Progress, silently, source_date
 from reportgen.settings import COMMAND_KEYS, with_settings
@@ -22,8 +22,8 @@ from reportgen.site.index import index_page
 from reportgen.site.pages import RunPages
 from reportgen.site.runs import Run, content_hash, files_under, find_runs
 from reportgen.site.summary import Summary
-from reportgen.site.workers import Job, results_of
 
+MOST_PROCESSES = 8
 LOCK = ".reportgen.lock"
 GENERATOR = b'<meta name="generator" content="reportgen">'
 
@@ -50,30 +50,27 @@ class Site:
 
     def build(self, folders: Sequence[Path], progress: Progress = silently, processes: int = 1) -> Outcome:
         runs = find_runs(folders, self.folder)
-        with self._locked():
+        with self._locked(), ExitStack() as stack:
             summaries: dict[Run, Summary] = {}
-            jobs: dict[Run, Job] = {}
+            jobs: dict[Run, Callable[[], Summary]] = {}
             broken: dict[Run, Exception] = {}
             for run in runs:
                 try:
-                    options = self._options_for(run)
-                    key, pages = self._key(run, options), self._pages(run)
+                    options, pages = self._options_for(run), RunPages(self.folder / "runs" / run.slug)
+                    if summary := pages.current(key := self._key(run, options)):
+                        summaries[run] = summary
+                    else:
+                        jobs[run] = partial(pages.make, run, options, self.formats, key)
                 except (InputError, OSError) as error:
                     broken[run] = error
-                    continue
-                if summary := pages.current(key):
-                    summaries[run] = summary
-                else:
-                    jobs[run] = partial(pages.make, run, options, self.formats, key)
-            unchanged = len(summaries)
-            for done, (run, result) in enumerate(zip(jobs, results_of(list(jobs.values()), processes), strict=True), 1):
+            unchanged, processes = len(summaries), min(processes, len(jobs), MOST_PROCESSES)
+            each: Any = stack.enter_context(workers(processes)).map if processes > 1 else map
+            for done, (run, attempt) in enumerate(zip(jobs, each(Attempt.at, jobs.values()), strict=True), 1):
                 progress("Building the runs", done / len(jobs))
-                if isinstance(result, InputError):
-                    broken[run] = result
-                    continue
-                summaries[run], messages = result
-                for message in messages:
-                    warnings.warn(message, OutputWarning, stacklevel=3)
+                try:
+                    summaries[run] = attempt.replay()
+                except InputError as error:
+                    broken[run] = error
             self._write_index(summaries, [run.name for run in broken])
             self._remove_others(runs)
         messages = [f"The run {run.name} was not built: {error}" for run, error in broken.items()]
@@ -91,9 +88,6 @@ class Site:
                 yield
         except OSError as error:
             raise InputError(f"Cannot write to the folder {self.folder}: {error.strerror}.") from None
-
-    def _pages(self, run: Run) -> RunPages:
-        return RunPages(self.folder / "runs" / run.slug)
 
     def _options_for(self, run: Run) -> Options:
         """The command line wins over a run's own settings, and those over the ones beside the runs."""

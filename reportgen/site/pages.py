@@ -1,6 +1,5 @@
 """One run's folder in the site. A stamp file marks the folder as reportgen's, and says what it was made from."""
 
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from reportgen.errors import InputError, OutputWarning
+from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.output import remove_drafts, write_files
 from reportgen.report import FORMATS, Report
@@ -45,26 +44,21 @@ class RunPages:
                 return stamp.summary
         return None
 
-    def make(self, run: Run, options: Options, formats: list[str] | None, key: str) -> tuple[Summary, list[str]]:
-        """Returns the warnings as well, since this may run in another process."""
+    def make(self, run: Run, options: Options, formats: list[str] | None, key: str) -> Summary:
         if not self.is_ours and (self.folder.is_symlink() or any((self.folder / name).exists() for name in OWN_FILES)):
             raise InputError(
                 f"{self.folder} holds files that reportgen did not write.", "Move them, or rename the run."
             )
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", OutputWarning)
-            stored = run.stored
-            report = (
-                Report.open(stored, options.templates) if stored else Report.build(run.path, options, when=run.date)
-            )
-            files = report.files(formats, home="../../index.html")
+        stored = run.stored
+        report = Report.open(stored, options.templates) if stored else Report.build(run.path, options, when=run.date)
+        files = report.files(formats, home="../../index.html")
         summary = Summary.of(run.name, report.evaluation)
         write_files(self.folder, {STAMP: b"{}"})
         write_files(self.folder, files)
         self._remove(name for name in OWN_FILES if name not in files)
         stamp = Stamp(key, {name: len(content) for name, content in files.items()}, summary)
         write_files(self.folder, {STAMP: msgspec.json.encode(stamp)})
-        return summary, [str(warning.message) for warning in caught if warning.category is OutputWarning]
+        return summary
 
     def remove(self) -> None:
         """Whatever else someone put there stays, and then so does the folder."""

@@ -33,7 +33,7 @@ class Summary(Record, frozen=True):
 
     @classmethod
     def of(cls, name: str, report: Evaluation) -> "Summary":
-        keys = [key for key in dict.fromkeys([report.metric, *COMMON_METRICS]) if key in report.definitions]
+        keys = [key for key in dict.fromkeys([report.metric, *COMMON_METRICS]) if key in report.ranked[0].metrics]
         conclusion = verdict_of(Page(report))
         baselines = {key: report.baseline.metrics[key].value for key in keys}
         return cls(

@@ -30,16 +30,19 @@ def _average_precision(r: Ranking) -> Linearised:
     flagged = r.tp + r.fp
     precision = r.tp / flagged
     value = float(r.hits @ precision) / r.positives
-    # A row changes the precision at every cut up to its own score.
-    reach = r.hits / flagged
-    harm = np.cumsum(reach * precision)
-    influence = np.concatenate([[0], -harm, -harm, precision - value + np.cumsum(reach) - harm])
-    # Each positive counts itself among the rows that it flags, which flatters small classes.
-    unit = r.unit[0]
-    without_itself = np.divide(r.tp - unit, flagged - unit, out=precision, where=flagged > unit)
-    excess = value - float(r.hits @ np.maximum(without_itself, 0)) / r.positives
+    # A row changes the precision at every cut up to its own score. The arrays are long, so they are reused.
+    influence = np.zeros(3 * len(r.cuts) + 1)
+    in_gap, tied, positive = influence[1:].reshape(3, -1)
+    reach = np.divide(r.hits, flagged, out=tied)
+    np.cumsum(reach, out=positive)
+    np.cumsum(np.multiply(reach, precision, out=reach), out=in_gap)
+    tied[:] = np.negative(in_gap, out=in_gap)
+    positive += in_gap + precision - value
     influence /= r.positives
-    return Linearised(value, influence, max(excess, 0))
+    # Each positive counts itself among the rows that it flags, which flatters small classes.
+    flagged -= r.unit[0]
+    without_itself = np.divide(np.maximum(r.tp - r.unit[0], 0), flagged, out=precision, where=flagged > 0)
+    return Linearised(value, influence, max(value - float(r.hits @ without_itself) / r.positives, 0))
 
 
 def _log_loss(rows: Rows, task: Task) -> Floats | None:

@@ -43,11 +43,14 @@ class Sample:
         """How well the delimiter explains the rows."""
         rows = [row for row in self.rows if not grid.can_skip(row)]
         width, times = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-        named = max((sum(map(is_known, row)) for row in self.rows[: grid.PREAMBLE] if len(row) > 1), default=0)
+        named = max(
+            (sum(map(is_known, row[:20] + row[20:][-20:])) for row in self.rows[: grid.PREAMBLE] if len(row) > 1),
+            default=0,
+        )
         regular = width > 1 and times >= 0.6 * len(rows)
         if self.delimiter == " ":  # labels hold spaces too, so these need a header or numbers to count
             regular = regular and (named > 0 or all(is_fraction(c) or c[:1].isdigit() for c in rows[-1][1:]))
-            return regular, False, 0
+            return regular, regular and named > 1, 0
         if self.delimiter == "," and width == 2 and len(rows[0]) == 1 and rows[-1][1].isdigit():
             return False, False, 0  # one column of decimal commas
         return regular or named > 1, named > 1, round(times / len(rows), 1) if regular else 0

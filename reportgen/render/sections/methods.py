@@ -32,7 +32,7 @@ def _absent(page: Page) -> Iterator[str]:
     models = page.models
     if len(models) == 1:
         yield "Give a second model’s results on the same rows to compare the two."
-    if "error_rate" not in page.report.definitions:
+    if not any("error_rate" in model.metrics for model in models):
         yield "Add predicted labels, or --threshold, for confusion matrices and the metrics of labels."
     if not any(model.curves for model in models):
         yield (

@@ -109,13 +109,13 @@ def _sweep(page: Page, model: Model, thresholds: Thresholds, lead: str) -> Figur
 
 
 def _goal(page: Page, suggestion: Suggestion) -> str:
-    definition = page.report.definitions.get(suggestion.metric)
-    title = mid_sentence(definition.title) if definition else suggestion.metric
+    definition = page.report.definitions[suggestion.metric]
+    title = mid_sentence(definition.title)
     if suggestion.goal == "youden":
         return "Youden’s J"
     if suggestion.target is not None:
         return f"{percent(suggestion.target, 0)} {title}"
-    return f"{'Best' if definition is None or definition.higher_is_better else 'Lowest'} {title}"
+    return f"{'Best' if definition.higher_is_better else 'Lowest'} {title}"
 
 
 def _suggestions(page: Page, thresholds: Thresholds, keys: list[str]) -> Grid:

@@ -34,7 +34,7 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
         slightly("calibration_intercept", 0, SLIGHT_INTERCEPT),
     )
     positive = quoted(page.report.positive or "")
-    on_average = f"it says {stated} on average, and {seen} of rows are"
+    on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of rows"
     return {
         "no_sign_of_trouble": "no sign of trouble: the probabilities match what happened, within chance",

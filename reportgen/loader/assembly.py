@@ -24,7 +24,7 @@ from reportgen.options import Options
 from reportgen.passes import Runner
 from reportgen.predictions import Batch, Batches, Codes, Predictions, Total
 
-BATCH_CELLS = 2**24  # scores in a batch, which bounds the temporary arrays of a pass
+BATCH_CELLS = 2**22  # scores in a batch, which bounds the temporary arrays of a pass
 TRUTH, IDS = " truth", " ids"  # no name of a real column starts with a space
 
 

@@ -1,0 +1,74 @@
+"""Work done in other processes, since Python draws and lays out on one core at a time."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from reportgen.errors import InputError, OutputWarning
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Attempt(Generic[Result]):
+    """What came of a job, in a form that travels between processes."""
+
+    result: Result | InputError
+    warnings: list[str]
+
+    @classmethod
+    def at(cls, job: Callable[[], Result]) -> "Attempt[Result]":
+        result: Result | InputError
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", OutputWarning)
+            try:
+                result = job()
+            except InputError as error:
+                result = error
+        return cls(result, [str(warning.message) for warning in caught if warning.category is OutputWarning])
+
+    def replay(self) -> Result:
+        """Warn, raise and return as the job did."""
+        for message in self.warnings:
+            warnings.warn(message, OutputWarning, stacklevel=3)
+        if isinstance(self.result, InputError):
+            raise self.result
+        return self.result
+
+
+@contextmanager
+def workers(count: int) -> Iterator[ProcessPoolExecutor]:
+    """They are stopped on the way out, whatever they are doing."""
+    before = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield pool
+    finally:
+        for process in set(multiprocessing.active_children()) - before:
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def collect_less() -> None:
+    """Imports make many objects and no garbage; scanning them again and again costs a tenth of a short run."""
+    gc.set_threshold(100_000)
+
+
+def _start_worker() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_less()
+
+    def watch() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,46 @@
+"""report.json: its schema, old files, and damaged ones."""
+
+import json
+
+import jsonschema
+import pytest
+from helpers import ROOT, binary
+
+import reportgen
+from reportgen import InputError
+from reportgen.store import schema
+
+FIXTURES = sorted((ROOT / "tests/fixtures").glob("*.json"))  # written by a release; never make these again
+
+
+def test_the_published_schema_is_current_and_holds(cancer):
+    published = json.loads((ROOT / "docs/report.schema.json").read_bytes())
+    assert published == schema()
+    jsonschema.validate(cancer.to_dict(), published)
+
+
+@pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
+def test_a_stored_report_opens_whole_and_renders(path):
+    stored, report = json.loads(path.read_bytes()), reportgen.load(path)
+    assert report.to_dict() == stored
+    assert all(stored["title"].encode() in content for content in report.files(["html", "md"]).values())
+
+
+def test_the_size_does_not_grow_with_the_rows():
+    small, large = (len(reportgen.evaluate(binary(rows)).files(["json"])["report.json"]) for rows in (5000, 200_000))
+    assert large < 1.2 * small
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2, "models": None}, "Upgrade reportgen"),
+        ({"format_version": 0}, "damaged"),
+        ({"n": "many"}, r"\$\.n"),
+        ({"models": []}, "damaged"),
+        ({"metric": "other"}, "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_file(files, cancer, change, message):
+    with pytest.raises(InputError, match=message):
+        reportgen.load(files({"report.json": json.dumps(cancer.to_dict() | change)})).files(["html"])
