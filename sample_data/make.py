@@ -71,7 +71,7 @@ def abalone() -> None:
         "sex": data["sex"].map({"F": "female", "M": "male", "I": "infant"}),
         "length": data["length"],
     }
-    save(results.drop(columns="prob_young").assign(**extra), "abalone/weighted logistic", "%.4g")
+    save(results.drop(columns="prob_young").assign(**extra), "abalone/weighted logistic", "%.6g")
 
 
 def textbook() -> None:

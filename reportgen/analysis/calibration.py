@@ -124,10 +124,10 @@ def _diagnose(
     signs: dict[Diagnosis, bool]
     if binary:
         signs = {
-            "over_confident": shape.is_below(1),
-            "under_confident": shape.is_above(1),
             "over_estimates": level.is_below(0),
             "under_estimates": level.is_above(0),
+            "over_confident": shape.is_below(1),
+            "under_confident": shape.is_above(1),
         }
     else:  # the probability is a confidence, so its level is what over- and under-confident mean
         signs = {"over_confident": level.is_below(0), "under_confident": level.is_above(0)}

@@ -116,7 +116,8 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
     if not squashed(before + after):
         siblings = {column: label for column, label in siblings.items() if parse(column.name).role is None}
     members = list(group)
-    if siblings and not add_up(members) and add_up([*members, *siblings]):
+    holds_labels = not any(column.has_fractions() for column in members)
+    if siblings and (role == "score" or not holds_labels) and not add_up(members) and add_up([*members, *siblings]):
         columns, covered = [*members, *siblings], {folded(label) for label in group.values()}
         if covered < matcher.classes and len(columns) == len(matcher.classes):
             # Numbered from 1 against classes from 0, or the like: they go by position.
@@ -125,7 +126,6 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
     if add_up(members):
         return Family(members, list(group.values()), model)
     numbered_models = any(label.isdigit() for label in siblings.values()) and len(matcher.classes) == 2
-    holds_labels = not any(column.has_fractions() for column in members)
     if numbered_models or (holds_labels and (role != "score" or (len(members) == 1 and not squashed(before + after)))):
         return None
     if role is None and len(members) < len(matcher.classes) and not all(c.in_unit_range for c in members):

@@ -14,6 +14,8 @@ from reportgen import formatting
 from reportgen.errors import InputError
 
 FILTERS = ("count", "counted", "exact", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
+# Inside the package once installed, and beside it in a checkout.
+OWN_TEMPLATES = next(filter(Path.is_dir, (folder / "templates" for folder in Path(__file__).parents[1:3])))
 LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
 
 
@@ -54,7 +56,7 @@ def _own_environment() -> jinja2.Environment:
 
 
 def _environment(folder: Path | None) -> jinja2.Environment:
-    own = jinja2.PackageLoader("reportgen.templates", "")
+    own = jinja2.FileSystemLoader(OWN_TEMPLATES)
     theirs = [jinja2.FileSystemLoader(folder, "utf-8-sig")] if folder else []
     loader = jinja2.ChoiceLoader([*theirs, jinja2.PrefixLoader({"reportgen": own}), own])
     environment = jinja2.Environment(

@@ -60,7 +60,7 @@ def interval_plot(
 def _range(low: float, high: float) -> tuple[float, float]:
     """With a margin, but never past 0 or 1 where the values stay within them."""
     margin = 0.1 * (high - low) or 0.05
-    start = 0 if 0 <= low < 0.4 * high or low == 0 else low - margin
+    start = 0 if 0 <= low < 0.6 * high or low == 0 else low - margin
     return max(start, 0) if low >= 0 else start, min(high + margin, 1) if 0 < high <= 1 else high + margin
 
 

@@ -30,7 +30,7 @@ class Look:
         return cls(name, str(index), COLOURS[index], GLYPHS[index], MARKERS[index])
 
 
-BASELINE = Look("baseline", "baseline", "#57606a", "╌", "")
+BASELINE = Look("baseline", "baseline", "#57606a", "╍", "")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options, parse_options
 from reportgen.output import remove_drafts, write_files
 from reportgen.processes import Attempt, workers
+from reportgen.render.html import OWN_TEMPLATES
 from reportgen.render.pdf import has_pango
 from reportgen.report import Progress, silently, source_date
 from reportgen.settings import COMMAND_KEYS, with_settings
@@ -116,7 +116,7 @@ class Site:
     @cached_property
     def _tools(self) -> tuple[object, ...]:
         """reportgen's own code and templates, the user's templates, and whether a PDF can be made."""
-        folders = [Path(__file__).parents[1], Path(str(resources.files("reportgen.templates")))]
+        folders = [Path(__file__).parents[1], OWN_TEMPLATES]
         folders += [Path(self.options.templates)] if self.options.templates else []
         return *(content_hash(files_under(folder), folder) for folder in folders), self.formats or has_pango()
 

@@ -48,7 +48,8 @@ CASES = [
     (
         table(6, 2, 2, 20),
         {},
-        r"Not shown to beat the baseline on error rate.* Chance could explain that gap \(p = 0.29\). If the gap is real, about 120 rows would show it.",
+        r"Not shown to beat the baseline on error rate.* "
+        r"Chance could explain that gap \(p = 0.29\). If the gap is real, about 120 rows would show it.",
     ),
     (table(0, 10, 0, 90), {}, r"is wrong on 10.0%. Its balanced accuracy \(50.0%\) is not shown to be above chance.$"),
     (table(10, 90, 90, 810), {}, r"Worse .*10.0%. Its balanced accuracy \(50.0%\) is not shown to be above chance.$"),
@@ -88,7 +89,9 @@ CASES = [
     (
         wrong_on(a=range(5), b=range(40)),
         {},
-        r"Both models beat the baseline. a has the lowest error rate, 1.2%, against a null error rate of 40.0%: it avoids 97% of the baseline’s errors. Its lead over b is established: it fixes 35 rows and breaks 0 \(p < 0.0001\).$",
+        r"Both models beat the baseline. a has the lowest error rate, 1.2%, against a null error rate of 40.0%: it "
+        r"avoids 97% of the baseline’s errors. Its lead over b is established: it fixes 35 rows and breaks 0 "
+        r"\(p < 0.0001\).$",
     ),
     (
         wrong_on(a=range(5), b=range(40), c=range(60)),

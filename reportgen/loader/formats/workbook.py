@@ -27,7 +27,7 @@ def read(file: File, options: Options) -> Table:
                     f"Its sheets: {quoted_list(names, most=30)}.",
                 )
             chosen = names if options.sheet is None else [options.sheet]
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in chosen}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in chosen}
     except python_calamine.CalamineError as error:
         raise file.damaged(error) from None
     tables = {

@@ -37,7 +37,6 @@ def view(page: Page) -> dict[str, Any] | None:
 def _of_model(page: Page, model: Model, thresholds: Thresholds) -> dict[str, Any]:
     keys = list(thresholds.cuts[0].metrics)
     lead = page.report.metric if page.report.metric in keys else "error_rate"
-    start = thresholds.in_use if thresholds.in_use is not None else thresholds.suggestions[0].threshold
     steps = [_step(page, cut, thresholds) for cut in thresholds.cuts]
     return {
         "look": page.look(model),
@@ -45,7 +44,7 @@ def _of_model(page: Page, model: Model, thresholds: Thresholds) -> dict[str, Any
         "sweep": _sweep(page, model, thresholds, lead),
         "steps": steps,
         "data": [[s.threshold, s.position, [[c.count, c.share, c.shade] for c in s.cells], s.values] for s in steps],
-        "start": [cut.threshold for cut in thresholds.cuts].index(start or 0),
+        "start": _first_step(page, model, thresholds),
         "in_use": None if thresholds.in_use is None else exact(thresholds.in_use),
         "has_labels": model.confusion is not None,
         "titles": [page.report.definitions[key].title for key in keys],
@@ -54,6 +53,17 @@ def _of_model(page: Page, model: Model, thresholds: Thresholds) -> dict[str, Any
         ),
         "out_of_reach": [percent(s.target or 0, 0) for s in thresholds.suggestions if s.threshold is None],
     }
+
+
+def _first_step(page: Page, model: Model, thresholds: Thresholds) -> int:
+    """At the reported predictions, or as near to them as a threshold gets; without any, at the first suggestion."""
+    cuts, confusion = thresholds.cuts, model.confusion
+    if thresholds.in_use is not None or confusion is None:
+        wanted = thresholds.suggestions[0].threshold if thresholds.in_use is None else thresholds.in_use
+        return next(index for index, cut in enumerate(cuts) if cut.threshold == wanted)
+    positive = page.report.classes.index(page.report.positive or "")
+    flagged = sum(rows for answer, rows in zip(confusion.predicted, confusion.count, strict=True) if answer == positive)
+    return min(range(len(cuts)), key=lambda index: abs(cuts[index].tp + cuts[index].fp - flagged))
 
 
 def _span(thresholds: Thresholds) -> tuple[float, float]:
@@ -90,9 +100,9 @@ def _sweep(page: Page, model: Model, thresholds: Thresholds, lead: str) -> Figur
     cuts = [cut for cut in thresholds.cuts if start <= cut.threshold <= end]
     own = page.look(model)
     styles = {
-        "precision": ("rest", MUTED, "─", "-"),
-        "recall": ("rest", MUTED, "┈", ":"),
-        lead: (own.slot, own.colour, "━", "-"),
+        "precision": ("rest", MUTED, "──", "-"),
+        "recall": ("rest", MUTED, "····", ":"),
+        lead: (own.slot, own.colour, "━━", "-"),
     }
     scale = max(max((cut.metrics[lead] or 0 for cut in cuts), default=1), 1)
     low = min(min((cut.metrics[lead] or 0 for cut in cuts), default=0), 0)
@@ -149,6 +159,6 @@ def _decision_curve(page: Page, shown: list[tuple[Model, Thresholds]]) -> Figure
     ) as c:
         for rank, (look, curve) in enumerate(curves):
             c.line(look, curve.x, curve.y, "", markevery=(0.08 * (rank + 1), 0.5), zorder=2.9 - rank / 100)
-        c.line(Look("treat all", BASELINE.slot, MUTED, "╌", ""), everyone.x, everyone.y, "")
-        c.line(Look("treat none", BASELINE.slot, MUTED, "┈", ""), [0, 1], [0, 0], "", linestyle=":")
+        c.line(Look("treat all", BASELINE.slot, MUTED, BASELINE.glyph, ""), everyone.x, everyone.y, "")
+        c.line(Look("treat none", BASELINE.slot, MUTED, "····", ""), [0, 1], [0, 0], "", linestyle=":")
     return c.figure

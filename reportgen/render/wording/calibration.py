@@ -11,7 +11,7 @@ SLIGHT_SLOPE, SLIGHT_INTERCEPT, SLIGHT_ECE = 0.1, 0.1, 0.02
 def calibration_sentence(page: Page, model: Model) -> str:
     assert model.calibration is not None
     first, *rest = (_clause(page, model, diagnosis) for diagnosis in model.calibration.diagnoses)
-    return "; ".join([first[0].upper() + first[1:], *rest]) + "."
+    return ". It is also ".join([first[0].upper() + first[1:], *rest]) + "."
 
 
 def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:

@@ -1,0 +1,77 @@
+"""The examples in the docs run, and say what is so."""
+
+import json
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, binary
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def commands(name):
+    return [
+        shlex.split(line, comments=True)[1:]
+        for line in re.findall(r"(?m)^(?: *- run: )?(reportgen (?:build|site) .*)", text(name))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "accuracy"), re.findall(r"(?m)^reportgen (.*?) +# accuracy (\d+)%", text("docs/input.md"))
+)
+def test_each_layout(files, run, command, accuracy):
+    files(dict(re.findall(r"(?s)```\w+ (\S+)\n(.*?)```", text("docs/input.md"))))
+    assert run(*command.split(), "--format", "html,json")[0] == 0
+    report = json.loads(Path("report/report.json").read_bytes())
+    assert report["models"][0]["metrics"]["accuracy"]["value"] == int(accuracy) / 100
+
+
+@pytest.mark.parametrize("command", commands("README.md") + commands("docs/review.md"), ids=" ".join)
+def test_each_recipe(files, run, command):
+    good = binary(400, skill=3).assign(region="north", customer=lambda frame: frame.index // 2)
+    poor = good.assign(y_pred=0)
+    files(
+        {
+            "results.csv": good,
+            "new.csv": good,
+            "branch.csv": good,
+            "old.csv": poor,
+            "main.csv": poor,
+            "runs/a/m.csv": good,
+        }
+    )
+    status, out, _ = run(*command, *["--format", "html"] * ("--format" not in command))
+    assert (status, "html" in out) == (0, True)
+
+
+def test_the_python_example(files):
+    files({"x": ""})
+    frame = binary()
+    given = {"y": frame.y_true, "old_scores": frame.y_score**2, "new_scores": frame.y_score}
+    exec(re.search(r"(?s)```python\n(.*?)```", text("README.md"))[1], given)
+    assert set(given["report"].to_frame().model) == {"old", "new"}
+
+
+def test_the_settings_and_template_examples(files, run):
+    examples = dict(re.findall(r"(?s)```(toml|jinja)\n(.*?)```", text("docs/review.md")))
+    frame = binary(400, skill=3).rename(columns={"y_true": "churned"}).assign(region="north", plan="basic")
+    files({"m.csv": frame, "reportgen.toml": examples["toml"], "t/report.html": examples["jinja"]})
+    assert run("build", "m.csv", "--templates", "t", "--format", "html")[0] == 0
+    assert "Reviewed by the risk team." in Path("report/report.html").read_text("utf-8")
+
+
+def test_the_reference_is_current():
+    assert runpy.run_path(ROOT / "docs/make.py")["reference"]() == text("docs/reference.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
