@@ -6,7 +6,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -109,11 +109,10 @@ def _drawing(
     formats: list[str] | None, progress: Progress, cores: int
 ) -> Iterator[Callable[[Report], dict[str, bytes]]]:
     """With a spare core, another process loads the drawing libraries while this one reads and computes."""
-    with ExitStack() as stack:
-        helper = None
-        if cores > 1 and {"html", "pdf"} & set(formats or USUAL_FORMATS):
-            helper = stack.enter_context(workers(1))
-            helper.submit(prepare_to_draw, formats or USUAL_FORMATS)
+    wanted = formats or USUAL_FORMATS
+    with workers(int(cores > 1 and ("html" in wanted or "pdf" in wanted))) as helper:
+        if helper:
+            helper.submit(prepare_to_draw, wanted)
 
         def draw(report: Report) -> dict[str, bytes]:
             progress("Drawing the report", None)

@@ -7,7 +7,7 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -45,16 +45,32 @@ class Attempt(Generic[Result]):
 
 
 @contextmanager
-def workers(count: int) -> Iterator[ProcessPoolExecutor]:
-    """They are stopped on the way out, whatever they are doing."""
+def workers(count: int) -> Iterator[Executor | None]:
+    """None where the system cannot start any. They are stopped on the way out, whatever they are doing."""
     before = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    pool = _start(count) if count else None
     try:
         yield pool
+    except BrokenExecutor:
+        raise InputError("A process that draws the report was stopped, perhaps for lack of memory.") from None
     finally:
         for process in set(multiprocessing.active_children()) - before:
             process.kill()
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start(count: int) -> Executor | None:
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # workers inherit this, and leave Ctrl-C to us
+    try:
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
+        for _ in range(count):
+            pool.submit(int)  # a worker starts with its first job
+    except (OSError, NotImplementedError):
+        return None
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+    return pool
 
 
 def collect_less() -> None:
@@ -62,9 +78,8 @@ def collect_less() -> None:
     gc.set_threshold(100_000)
 
 
-def _start_worker() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends with it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _follow_parent() -> None:
+    """A worker ends when its parent does, even if that is killed."""
     collect_less()
 
     def watch() -> None:

@@ -72,7 +72,7 @@ def visit(browser):
         address = address if isinstance(address, str) else address.as_uri()
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **settings))
         page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
         page.on("request", lambda request: None if request.is_navigation_request() else faults.append(request.url))
         page.goto(address)

@@ -64,7 +64,8 @@ class Site:
                 except (InputError, OSError) as error:
                     broken[run] = error
             unchanged, processes = len(summaries), min(processes, len(jobs), MOST_PROCESSES)
-            each: Any = stack.enter_context(workers(processes)).map if processes > 1 else map
+            pool = stack.enter_context(workers(processes if processes > 1 else 0))
+            each: Any = pool.map if pool else map
             for done, (run, attempt) in enumerate(zip(jobs, each(Attempt.at, jobs.values()), strict=True), 1):
                 progress("Building the runs", done / len(jobs))
                 try:
