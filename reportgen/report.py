@@ -8,6 +8,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ import msgspec
 
 from reportgen import limits
 from reportgen.errors import InputError, MissingLibrary, OutputWarning, did_you_mean
-from reportgen.evaluation import Evaluation, Requirement
+from reportgen.evaluation import Evaluation, Note, Requirement
 from reportgen.options import Options
 from reportgen.output import write_files
 from reportgen.store import read_evaluation, to_json
@@ -58,6 +59,9 @@ class Report:
         try:
             with runner_for(options.scheduler, lambda done: progress(step, done)) as runner:
                 predictions = load_predictions(source, options, runner)
+                if options.config:
+                    note = Note(f"Options were also read from {Path(options.config).name}.", "info")
+                    predictions = replace(predictions, notes=(note, *predictions.notes))
                 progress(step := "Computing the metrics", None)
                 return cls(analyse(predictions, options, created, author_notes), options.templates)
         except MemoryError:

@@ -155,6 +155,7 @@ def test_settings_beside_the_results_yield_to_the_command_line(files, run):
     assert run("build", "run/m.csv", "--title", "Typed")[0] == 0
     assert [stored()[key] for key in ("positive", "title", "author_notes")] == ["y", "Typed", "Hello"]
     assert list(contents("report")) == ["report.json"]
+    assert "reportgen.toml" in stored()["notes"][0]["text"]
     assert reportgen.evaluate("run").evaluation.title == "From the file"
 
 

@@ -1,6 +1,7 @@
 """Many runs as a static site. Its links are relative, so it works from disk and under any path."""
 
 import hashlib
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -10,8 +11,9 @@ from typing import Any
 
 import filelock
 
-from reportgen.errors import InputError
-from reportgen.options import Options, parse_options
+from reportgen.errors import InputError, OutputWarning
+from reportgen.formatting import listed
+from reportgen.options import Options, flag, parse_options
 from reportgen.output import remove_drafts, write_files
 from reportgen.processes import Attempt, workers
 from reportgen.render.html import OWN_TEMPLATES
@@ -50,6 +52,7 @@ class Site:
 
     def build(self, folders: Sequence[Path], progress: Progress = silently, processes: int = 1) -> Outcome:
         runs = find_runs(folders, self.folder)
+        self._warn_of_stored(runs)
         with self._locked(), ExitStack() as stack:
             summaries: dict[Run, Summary] = {}
             jobs: dict[Run, Callable[[], Summary]] = {}
@@ -89,6 +92,13 @@ class Site:
                 yield
         except OSError as error:
             raise InputError(f"Cannot write to the folder {self.folder}: {error.strerror}.") from None
+
+    def _warn_of_stored(self, runs: Sequence[Run]) -> None:
+        stored, unused = [run.name for run in runs if run.stored], self.given.keys() - {"templates", "config"}
+        if stored and unused:
+            options = listed(map(flag, sorted(unused)))
+            text = f"Stored reports are shown as they are, so {options} cannot change {listed(stored)}."
+            warnings.warn(text, OutputWarning, stacklevel=4)
 
     def _options_for(self, run: Run) -> Options:
         """The command line wins over a run's own settings, and those over the ones beside the runs."""

@@ -11,7 +11,7 @@ import pytest
 from helpers import binary, table
 
 import reportgen
-from reportgen import InputError
+from reportgen import InputError, OutputWarning
 from reportgen.site import Site, pages
 
 ROWS = binary(120).assign(id=range(120))[["id", "y_true", "y_pred"]]
@@ -83,7 +83,8 @@ def test_only_changed_runs_are_built_again(files):
 def test_a_stored_report_is_a_run(files):
     files({"runs/x/readme.txt": ""})
     reportgen.evaluate(ROWS, title="Stored").save("runs/x", "json")
-    build()
+    with pytest.warns(OutputWarning, match="--beta cannot change x"):
+        build(beta=3)
     assert Path("site/runs/x/report.json").read_bytes() == Path("runs/x/report.json").read_bytes()
 
 
