@@ -12,3 +12,4 @@ NOTES_BYTES = MIB
 JSON_DEPTH = 32
 UNPACKED_BYTES = 128 * MIB  # for formats that are parsed whole: JSON, ARFF and workbooks
 ARRAY_BYTES = 1024 * MIB  # what an npz archive may expand to
+SHEET_CELLS = 20_000_000  # from A1 to the farthest filled cell; each takes 32 bytes

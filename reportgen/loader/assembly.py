@@ -13,8 +13,8 @@ from reportgen.loader.align import Aligner
 from reportgen.loader.bulk import Stream, StreamedBatches
 from reportgen.loader.census import Census
 from reportgen.loader.classes import choose_positive
+from reportgen.loader.label_sets import LabelSets
 from reportgen.loader.layout import Layout
-from reportgen.loader.multilabel import LabelSets
 from reportgen.loader.outputs import Output
 from reportgen.loader.plan import classes_of, model_reader
 from reportgen.loader.rows import TableReader

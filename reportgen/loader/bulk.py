@@ -19,6 +19,7 @@ from reportgen.errors import InputError
 from reportgen.formatting import quoted
 from reportgen.loader import numerals
 from reportgen.loader.census import Census, id_hashes
+from reportgen.loader.class_lists import names_a_class_list
 from reportgen.loader.classes import check_size
 from reportgen.loader.formats.parts import Columns, Parts
 from reportgen.loader.keys import ends_in_id
@@ -27,7 +28,7 @@ from reportgen.loader.names import OTHERS, is_named, parse
 from reportgen.loader.rows import TableReader
 from reportgen.loader.spelling import folded
 from reportgen.loader.strata import Spread
-from reportgen.loader.table import Column, Table, joined
+from reportgen.loader.table import Column, Table, joined, side_by_side
 from reportgen.options import NO_COLUMN, Options, flag
 from reportgen.passes import Part, Runner, summed
 from reportgen.predictions import Batch, Total
@@ -86,7 +87,9 @@ class Roles:
 
 
 def _may_matter(name: str) -> bool:
-    return not name or parse(name).role is not None or ends_in_id(name) or any(is_named(name, kind) for kind in OTHERS)
+    if not name or parse(name).role is not None or ends_in_id(name) or names_a_class_list(name):
+        return True
+    return any(is_named(name, kind) for kind in OTHERS)
 
 
 @dataclass(frozen=True)
@@ -141,8 +144,7 @@ def _witnesses(part: Table, roles: Roles) -> Table:
             rows.append(first[: 5 * limits.CLASSES if column.name in roles.labels else 2 * limits.SLICE_VALUES])
     for family in roles.families if len(part) else ():
         values = [part[name].vectors if part[name].is_wide else part[name].numbers for name in family]
-        if all(found is not None for found in values):
-            table = np.column_stack(values)  # type: ignore[arg-type]
+        if (table := side_by_side(values)) is not None:
             for extreme in (table.min(axis=1), table.max(axis=1), table.sum(axis=1)):
                 usable = np.flatnonzero(np.isfinite(extreme))
                 rows.append(usable[[extreme[usable].argmin(), extreme[usable].argmax()]] if len(usable) else usable)
@@ -158,6 +160,8 @@ class Stream:
     def fits(self, layouts: list[Layout]) -> bool:
         """Whether the survey counted the right columns."""
         layout, roles = layouts[0], self.survey.roles
+        if not set(layout.scores) <= set(layout.table.columns):
+            return False  # scores that were put in order, which the parts are not
         return len(layouts) == 1 and layout.truth.name == roles.truth and (layout.ids and layout.ids.name) == roles.ids
 
 

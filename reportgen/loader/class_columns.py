@@ -9,10 +9,11 @@ import numpy as np
 
 from reportgen.loader.names import parse, squashed, word_spans
 from reportgen.loader.spelling import folded, identity
-from reportgen.loader.table import Column
+from reportgen.loader.table import Column, side_by_side
 from reportgen.predictions import Floats
 
 ALIASES = {"pos": "1", "positive": "1", "neg": "0", "negative": "0"}
+BINARY_PAIRS = [("0", "1"), ("no", "yes"), ("negative", "positive")]  # each can stand for any other
 Template = tuple[str, str]  # what stands before the class in a name, and after it
 
 
@@ -40,8 +41,8 @@ def sums_to_one(values: Floats) -> bool:
 
 
 def add_up(columns: Sequence[Column]) -> bool:
-    values = [column.head.numbers for column in columns]
-    return len(columns) > 1 and all(v is not None for v in values) and sums_to_one(np.column_stack(values))  # type: ignore[arg-type]
+    values = side_by_side([column.head.numbers for column in columns]) if len(columns) > 1 else None
+    return values is not None and sums_to_one(values)
 
 
 def class_families(columns: Sequence[Column], labels: set[str], target: str, asked_for: bool) -> list[Family]:
@@ -72,6 +73,9 @@ class _Matcher:
         self.loose = {key: same[0] for key, same in loose.items() if key and len({*map(folded, same)}) == 1}
         if self.classes <= {"0", "1"}:
             self.loose |= ALIASES
+        self.synonyms: dict[str, str] = {}
+        for own in (pair for pair in BINARY_PAIRS if self.classes == set(pair)):
+            self.synonyms = {word: label for pair in BINARY_PAIRS for word, label in zip(pair, own, strict=True)}
 
     def match(self, name: str, asked_for: bool) -> tuple[Template, str] | None:
         """The longest part of the name that is a class, exactly or else loosely."""
@@ -88,7 +92,17 @@ class _Matcher:
                 template = name[:start], name[end:]
                 if label is not None and self._fits(text, template, asked_for):
                     return template, label
-        return None
+        return self._match_synonym(name)
+
+    def _match_synonym(self, name: str) -> tuple[Template, str] | None:
+        """As prob_no beside 0 and 1. It must be the whole affix: prob_no_smote is a model."""
+        if not self.synonyms:
+            return None
+        parsed = parse(name, self.target)
+        if parsed.role != "score" or (label := self.synonyms.get(parsed.affix.casefold())) is None:
+            return None
+        before, _, after = name.rpartition(parsed.affix)
+        return (before, after), label
 
     def _fits(self, text: str, template: Template, asked_for: bool) -> bool:
         if re.search(r"\d\.?$", template[0]) or re.match(r"\.\d", template[1]):
@@ -117,6 +131,8 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
         siblings = {column: label for column, label in siblings.items() if parse(column.name).role is None}
     members = list(group)
     holds_labels = not any(column.has_fractions() for column in members)
+    if holds_labels and role == "truth":
+        return None  # the truth again, one-hot
     if siblings and (role == "score" or not holds_labels) and not add_up(members) and add_up([*members, *siblings]):
         columns, covered = [*members, *siblings], {folded(label) for label in group.values()}
         if covered < matcher.classes and len(columns) == len(matcher.classes):
@@ -140,7 +156,7 @@ def _nameless(columns: Sequence[Column], classes: int, target: str, asked_for: b
         name = parse(column.name, target)
         if name.affix and (name.role == "score" or (name.role == "prediction" and column.head.has_fractions())):
             groups[column.name.replace(name.affix, "")].append(column)
-        elif name.role is None and (asked_for or (column.head.in_unit_range and column.head.has_fractions())):
+        elif name.role is None and (asked_for or column.looks_like_probabilities):
             groups[""].append(column)
     for template, members in groups.items():
         bare_and_many = template or asked_for or len(members) == len(columns)

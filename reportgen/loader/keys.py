@@ -38,7 +38,12 @@ def named_or_found(table: Table, asked: str | None, kind: str) -> Column | None:
     """The column that --fold or --repeat names, or else one with such a name and a few values."""
     if asked:
         return None if asked == NO_COLUMN else table.get(asked)
-    return next((c for c in table if is_named(c.name, kind) and 1 < c.distinct <= limits.SLICE_VALUES), None)
+    return next((column for column in _named(table, kind) if 1 < column.distinct <= limits.SLICE_VALUES), None)
+
+
+def _named(table: Table, kind: str) -> list[Column]:
+    """A class can be called "model" or "fold" too, and its column then holds probabilities."""
+    return [column for column in table if is_named(column.name, kind) and not column.looks_like_probabilities]
 
 
 def find_id(table: Table, options: Options) -> Column | None:
@@ -47,6 +52,7 @@ def find_id(table: Table, options: Options) -> Column | None:
         return None if options.id == NO_COLUMN else table.find(options.id, "--id")
     table = table.without(table.get(options.group), table.get(options.fold))
     named = [column for column in table if is_named(column.name, "id") or ends_in_id(column.name)]
+    named = [column for column in named if not column.looks_like_probabilities]
     unique = [column for column in named if column.head.distinct == len(column.head) and column.distinct == len(table)]
     repeating = [c for c in named if c not in unique and is_named(c.name, "firm id") and c.head.labels]
     # A column that merely numbers the lines says less than any other.
@@ -128,7 +134,7 @@ def split_models(table: Table, options: Options) -> Iterator[tuple[str, Table, C
 def _model_column(table: Table, options: Options) -> Column | None:
     if options.model_column:
         return None if options.model_column == NO_COLUMN else table.find(options.model_column, "--model-column")
-    named = [column for column in table if is_named(column.name, "model")]
+    named = _named(table, "model")
     varying = [c for c in named if c.distinct > 1 and c.name not in (*options.slice, options.group, options.repeat)]
     if not varying:
         return None

@@ -1,12 +1,13 @@
 """One table, understood: the role of each column in it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading
 from reportgen.formatting import quoted
 from reportgen.loader import multilabel
+from reportgen.loader.class_lists import ClassList
 from reportgen.loader.keys import check_repeats, find_count, find_id, named_or_found, split_models
 from reportgen.loader.label_checks import as_labels, check_predictions
 from reportgen.loader.names import is_named
@@ -91,18 +92,22 @@ def _truth_and_outputs(
 ) -> tuple[Column, list[Output], list[str] | None]:
     if options.multilabel and (found := multilabel.in_columns(table, truths, options, notes)):
         return found
-    truth = find_truth(table, options) if truths is None else truth_in(truths, options)
+    class_list = ClassList.find(table)
+    table = table.without(class_list.column) if class_list else table
+    truth = find_truth(table, options) if truths is None else truth_in(truths, table, options)
     if truths is None and truth.name in (*options.pred, *options.score):
         raise InputError(f"{quoted(truth.name)} cannot be both the true labels and a model’s output.", "Check --truth.")
     rest = table.without(truth) if truths is None else as_outputs(table, truth, options)
     if options.multilabel or multilabel.holds_sets(truth):
-        return multilabel.in_cells(rest, truth, options, notes)
+        return multilabel.in_cells(rest, truth, class_list, options, notes)
     truth = as_labels(truth, table.name)
     if any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
         text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
         notes.append(Note(text, "warning"))
     outputs = find_outputs(rest, truth, options)
-    for output in outputs:
+    for index, output in enumerate(outputs):
+        if class_list and output.scores:
+            outputs[index] = replace(output, scores=class_list.naming(output.scores, truth.labels, table))
         if output.prediction:
             check_predictions(output.prediction, truth, table.name)
     return truth, outputs, None

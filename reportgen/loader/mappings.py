@@ -1,6 +1,7 @@
 """Cells that map classes to scores, such as {"cat": 0.9, "dog": 0.1}. Each class becomes a column."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,13 @@ import pyarrow.compute as pc
 from reportgen.loader import numerals
 from reportgen.loader.names import parse
 
+_WRITTEN = re.compile(r"""\s*(\[?\{[^{}]*:|\[\(['"])""")  # a mapping, a list of them, or a list of pairs
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
+
 
 def unfolded(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
-    if parse(name).role == "score" and len(cells):
-        cells = _as_struct(cells)
+    if (role := parse(name).role) in ("score", "prediction"):
+        cells = _as_struct(cells, may_be_best=role == "prediction")
     if not pa.types.is_struct(cells.type):
         yield name, cells
     elif {part.name for part in cells.type} >= {"type", "values"}:  # how Spark stores a vector
@@ -23,26 +27,52 @@ def unfolded(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
             yield from unfolded(f"{name}.{part.name}", inner)
 
 
-def _as_struct(cells: Any) -> Any:
-    """From a mapping written as text, or from a list of {"label", "score"}. Anything else stays as it is."""
-    first = cells[0].as_py()
-    is_written = numerals.is_text(cells) and (first or "").lstrip().startswith(("{", "[{"))
-    if not is_written and not (isinstance(first, list) and first and isinstance(first[0], dict | tuple)):
+def _as_struct(cells: Any, may_be_best: bool) -> Any:
+    """From a mapping written as text, or from a list of (label, score). Anything else stays as it is."""
+    is_written = numerals.is_text(cells)
+    if not is_written and not pa.types.is_nested(cells.type):
+        return cells
+    first = next(filter(None, cells.slice(0, 20).to_pylist()), None)
+    if is_written and not _WRITTEN.match(first or ""):
+        return cells
+    if not is_written and not (isinstance(first, list) and isinstance(first[0], dict | tuple)):
         return cells
     try:
-        return pa.chunked_array(
-            [[_mapping(ast.literal_eval(c.strip()) if is_written and c else c) for c in cells.to_pylist()]]
-        )
-    except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError, pa.ArrowException):
+        values = [_literal(cell) if is_written and cell else cell for cell in cells.to_pylist()]
+        mappings = [_mapping(value) if value else None for value in values]
+        if may_be_best and isinstance(next(filter(None, values)), list) and _are_the_best_few(mappings):
+            mappings = [_best(mapping) if mapping else None for mapping in mappings]
+        return pa.chunked_array([mappings])
+    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError, pa.ArrowException):
         return cells  # it is then reported as a cell that is no number
 
 
-def _mapping(cell: Any) -> dict[str, Any] | None:
-    if not cell:
-        return None
-    pairs = (
-        cell.items()
-        if isinstance(cell, dict)
-        else [(i["label"], i["score"]) if isinstance(i, dict) else i for i in cell]
-    )
+def _literal(text: str) -> Any:
+    return ast.literal_eval(_NUMPY_SCALAR.sub(r"\1", text.strip()))
+
+
+def _mapping(cell: Any) -> dict[str, Any]:
+    pairs = cell.items() if isinstance(cell, dict) else map(_pair, cell)
     return {str(label): score for label, score in pairs}
+
+
+def _pair(item: Any) -> tuple[Any, Any]:
+    """From (label, score), or from a record of the two in which the score is named as one."""
+    if not isinstance(item, dict):
+        label, score = item
+        return label, score
+    (score_key,) = (key for key in item if parse(key).role == "score")
+    (label_key,) = ["label"] if "label" in item else item.keys() - {score_key}
+    return item[label_key], item[score_key]
+
+
+def _are_the_best_few(mappings: list[dict[str, Any] | None]) -> bool:
+    """Whether each row lists only the likeliest of several classes that exclude each other."""
+    given = list(filter(None, mappings))
+    most = max(map(len, given))
+    return (most == 1 or most < len(set().union(*given))) and all(sum(row.values()) < 1.01 for row in given)
+
+
+def _best(mapping: dict[str, Any]) -> dict[str, Any]:
+    label = max(mapping, key=mapping.__getitem__)
+    return {"label": label, "confidence": mapping[label]}

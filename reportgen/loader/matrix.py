@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.loader import numerals
 from reportgen.loader.names import Role, is_named, parse, squashed, word_spans
 from reportgen.loader.spelling import folded, tidy
-from reportgen.loader.table import Column, NotResults, Table
+from reportgen.loader.table import Column, NotResults, Table, side_by_side
 from reportgen.options import Options
 from reportgen.predictions import Floats
 
@@ -141,10 +141,8 @@ def _texts(column: Column) -> list[str]:
 
 def _counts(table: Table, columns: Sequence[Column]) -> Floats | None:
     """Read together, because one cell's spelling settles what a mark in another means."""
-    text = all(numerals.is_text(column.cells) for column in columns)
-    if not text:
-        found = [column.numbers for column in columns]
-        return None if any(cells is None for cells in found) else np.column_stack(found)  # type: ignore[arg-type]
+    if not all(numerals.is_text(column.cells) for column in columns):
+        return side_by_side([column.numbers for column in columns])
     cells = numerals.numbers(pa.chunked_array([part for c in columns for part in c.cells.chunks]), whole=True)
     return None if cells is None else cells.reshape(len(columns), len(table)).T
 
@@ -177,10 +175,14 @@ def _other(role: Role | None) -> Role | None:
 
 
 def _without_margins(counts: Floats, down: list[str], across: list[str]) -> tuple[Floats, list[str], list[str]]:
-    """A last row or column is a total if it is named like one and adds up."""
-    if squashed(down[-1]) in ("", *MARGINS) and (counts[-1] == counts[:-1].sum(0)).all():
+    """A last row or column is a total if it adds up, and is named like one or is no class of the other side."""
+
+    def may_be_total(side: list[str], other: list[str]) -> bool:
+        return squashed(side[-1]) in ("", *MARGINS) or (len(side) > 2 and folded(side[-1]) not in map(folded, other))
+
+    if may_be_total(down, across) and (counts[-1] == counts[:-1].sum(0)).all():
         counts, down = counts[:-1], down[:-1]
-    if squashed(across[-1]) in ("", *MARGINS) and (counts[:, -1] == counts[:, :-1].sum(1)).all():
+    if may_be_total(across, down) and (counts[:, -1] == counts[:, :-1].sum(1)).all():
         counts, across = counts[:, :-1], across[:-1]
     if wrong := [name for name in (down[-1], across[-1]) if squashed(name) in MARGINS[1:]]:
         raise InputError(f"The {wrong[0]!r} of the matrix is not the sum of its cells.", "Correct or remove it.")

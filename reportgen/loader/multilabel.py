@@ -1,80 +1,29 @@
-"""Rows with several labels: lists in cells, delimited labels, or a column for each label.
+"""Finding multilabel results: lists in cells, delimited labels, or a column for each label."""
 
-Each becomes one column of label sets, which the rest of the loader treats like any column of labels.
-"""
-
-import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 from scipy import special
 
-from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
-from reportgen.formatting import count, exact, quoted, quoted_list
+from reportgen.formatting import exact, quoted, quoted_list
 from reportgen.loader import numerals
 from reportgen.loader.class_columns import Family, class_families
-from reportgen.loader.classes import Classes, collect_classes
+from reportgen.loader.class_lists import ClassList
+from reportgen.loader.label_sets import delimiter_of, is_list, labels_of, members, sets_of_indicators, sets_of_lists
 from reportgen.loader.names import LOGITS, Role, parse, squashed
 from reportgen.loader.outputs import Output
 from reportgen.loader.scores import Scale, values_of
-from reportgen.loader.spelling import folded, natural_order, spelling, tidy
+from reportgen.loader.spelling import folded, natural_order, tidy
 from reportgen.loader.table import Column, NotResults, Table
 from reportgen.options import Options
-from reportgen.predictions import Codes, Floats, Mask
+from reportgen.predictions import Floats
 
-JOINT, ABSENT = "\x1f", "\x1e"  # between the labels of a set; in place of a set that is missing
 Found = tuple[Column, list[Output], list[str]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class LabelSets(Classes):
-    """An answer is one of the sets that occur."""
-
-    sets: Mask
-    by_text: dict[str, int]
-
-    @classmethod
-    def of(
-        cls, truths: Sequence[Column], predictions: Sequence[Column], declared: Iterable[str], options: Options
-    ) -> "LabelSets":
-        def members(columns: Sequence[Column]) -> Column:
-            labels = {label for column in columns for text in column.coded.texts for label in _split(text)}
-            return Column(truths[0].name, pa.array(sorted(labels), pa.string()))
-
-        classes = collect_classes([members(truths)], [members(predictions)], declared, options)
-        texts = {text for column in (*truths, *predictions) for text in column.coded.texts} - {ABSENT}
-        found = {
-            text: frozenset(code for label in _split(text) if (code := classes.find(label)) is not None)
-            for text in texts
-        }
-        distinct = {codes: index for index, codes in enumerate(sorted(set(found.values()), key=sorted))}
-        if len(distinct) > limits.LABEL_SETS or len(distinct) * len(classes) > limits.ARRAY_BYTES / 2:
-            raise InputError(
-                f"There are {count(len(distinct))} different sets of {count(len(classes))} labels; the limit is "
-                f"{count(limits.LABEL_SETS)} sets, and {count(limits.ARRAY_BYTES / 2)} for sets times labels."
-            )
-        sets = np.zeros((len(distinct), len(classes)), bool)
-        for codes, index in distinct.items():
-            sets[index, list(codes)] = True
-        by_text = {text: distinct[codes] for text, codes in found.items()}
-        return cls(classes.names, classes.codes, classes.notes, sets=sets, by_text=by_text)
-
-    @property
-    def answers(self) -> int:
-        return len(self.sets)
-
-    def answer_name(self, code: int) -> str:
-        return ", ".join(np.compress(self.sets[code], self.names)) if code < self.answers else ""
-
-    def encode(self, column: Column) -> Codes:
-        codes, texts = column.coded
-        return np.array([self.by_text.get(text, self.answers) for text in texts], np.int32)[codes]
 
 
 def holds_sets(truth: Column) -> bool:
@@ -84,11 +33,11 @@ def holds_sets(truth: Column) -> bool:
         return vectors.shape[1] > 1 and not (np.isin(vectors, (0, 1)).all() and (vectors.sum(axis=1) == 1).all())
     # Ranges such as [0-10] and (5, 10] are classes.
     texts = {tidy(text) for text in truth.head.coded.texts} - {""}
-    lists = [text for text in texts if _is_list(text) and not re.search(r"\d-\d", text)]
+    lists = [text for text in texts if is_list(text) and not re.search(r"\d-\d", text)]
     return numerals.is_list(truth.cells) or 0 < len(lists) == len(texts)
 
 
-def in_cells(table: Table, truth: Column, options: Options, notes: list[Note]) -> Found:
+def in_cells(table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]) -> Found:
     """The truth is one column, and so is each model's prediction."""
     indicators = _indicators(truth)
     declared = [] if indicators is None else [str(index) for index in range(indicators.shape[1])]
@@ -97,30 +46,61 @@ def in_cells(table: Table, truth: Column, options: Options, notes: list[Note]) -
         for option, names in (("--pred", options.pred), ("--score", options.score))
         for name in names
     ]
-    named = asked or [column for column in table if parse(column.name, truth.name).role in ("prediction", "score")]
-    scored = [c for c in named if c.name in options.score or parse(c.name).role == "score" or c.has_fractions()]
-    listed = [column for column in named if column not in scored]
-    delimiter = _delimiter([truth, *listed])
-    sets = _listed(truth, delimiter) if indicators is None else _of_indicators(truth.name, indicators, declared)
-    labels = {label for text in sets.coded.texts for label in _split(text)}
+    outputs = asked or [column for column in table if parse(column.name, truth.name).role in ("prediction", "score")]
+    scored = [column for column in outputs if column.name in options.score or _holds_scores(column)]
+    listed = [column for column in outputs if column not in scored]
+    delimiter = delimiter_of([truth, *listed])
+    sets = (
+        sets_of_lists(truth, delimiter) if indicators is None else sets_of_indicators(truth.name, indicators, declared)
+    )
+    _refuse_sequences(sets, table)
 
     def predicted(column: Column) -> Column:
         marks = _indicators(column) if declared else None
         if marks is None:
-            return _listed(column, delimiter)
+            return sets_of_lists(column, delimiter)
         _check_width(marks.shape[1], declared, column, table)
-        return _of_indicators(column.name, marks, declared)
+        return sets_of_indicators(column.name, marks, declared)
 
     predictions = {parse(column.name, truth.name).affix: predicted(column) for column in listed}
-    labels |= {label for column in predictions.values() for text in column.coded.texts for label in _split(text)}
+    labels = labels_of(sets, *predictions.values())
     families = [f for f in class_families([c for c in scored if not c.is_wide], labels, "", True) if f.classes]
     for column in (column for column in scored if column.is_wide and column.head.vectors is not None):
-        width = values_of([column], table).shape[1]
-        numbered = [str(index) for index in range(width)]
-        order = declared or (numbered if labels <= set(numbered) else sorted(labels, key=natural_order))
-        families.append(_by_position(column, order, table, notes))
-    outputs = _outputs(table, predictions, {family.model: family for family in families}, options, notes)
-    return sets, outputs, declared
+        named = class_list.naming(Family([column], None, _model_of(column)), labels, table) if class_list else None
+        if named and named.classes:
+            families.append(named)
+        else:
+            families.append(_by_position(column, declared or _order_of(labels, column, table), table, notes))
+    scores = {family.model: family for family in families}
+    return sets, _outputs(table, predictions, scores, options, notes), declared
+
+
+def _holds_scores(column: Column) -> bool:
+    if parse(column.name).role == "score":
+        return True
+    vectors = column.head.vectors
+    lists_label_numbers = vectors is not None and (vectors % 1 == 0).all() and vectors.min() >= 0 and vectors.max() > 1
+    return column.has_fractions() and not lists_label_numbers
+
+
+def _refuse_sequences(sets: Column, table: Table) -> None:
+    """A set names each label once. Tags of tokens read as sets would look almost perfect."""
+    codes, texts = sets.head.coded
+    repeats = np.array([len(set(labels)) < len(labels) for labels in map(members, texts)])
+    if repeats[codes].mean() > 0.5:
+        raise InputError(
+            f"{table.name}: the lists in {quoted(sets.name)} repeat labels, so they are sequences and not sets.",
+            "Write one row per item, and name the sequence that it belongs to with --group.",
+        )
+
+
+def _as_asked(families: list[Family], names: Sequence[str], option: str, table: Table) -> list[Family]:
+    """The families that have a column which the option names."""
+    asked = [table.find(name, option) for name in names]
+    for column in asked:
+        if not any(column in family.columns for family in families):
+            raise InputError(f"{option}: {quoted(column.name)} is not one of a set with a column for every label.")
+    return [family for family in families if any(column in family.columns for column in asked)]
 
 
 def in_columns(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Found | None:
@@ -146,6 +126,11 @@ def in_columns(table: Table, truths: Table | None, options: Options, notes: list
             families = [_by_position(unnamed, labels, table, notes)]
         elif not rest.has_header and len(columns) == len(labels):
             families = [Family(columns, labels)]
+    if options.pred or options.score:
+        asked = _as_asked(families, options.pred, "--pred", table) + _as_asked(
+            families, options.score, "--score", table
+        )
+        families = [family for family in families if family in asked]
     predictions, scores = {}, {}
     for family in families:
         called_score = parse(family.columns[0].name.replace(labels[0], "")).role == "score"
@@ -153,9 +138,9 @@ def in_columns(table: Table, truths: Table | None, options: Options, notes: list
             scores[family.model] = family
         else:
             values = np.column_stack([_marks(column) for column in family.columns])
-            predictions[family.model] = _of_indicators(_span(family.columns), values, labels)
+            predictions[family.model] = sets_of_indicators(_span(family.columns), values, labels)
     return (
-        _of_indicators(_span(list(by_label.values())), indicators, labels),
+        sets_of_indicators(_span(list(by_label.values())), indicators, labels),
         _outputs(table, predictions, scores, options, notes),
         labels,
     )
@@ -187,7 +172,7 @@ def _outputs(
             chosen = np.where(
                 np.isfinite(values), (special.expit(values) if scale == "logit" else values) >= cut, np.nan
             )
-            predictions[model] = _of_indicators("", chosen, family.classes or [])
+            predictions[model] = sets_of_indicators("", chosen, family.classes or [])
             notes.append(Note(f"{table.name}: a label is predicted where its score is at least {exact(cut)}.", "info"))
     if options.threshold is not None and predictions.keys() - scores.keys():
         raise InputError(f"--threshold needs scores, and {table.name} has none.")
@@ -225,7 +210,18 @@ def _by_position(column: Column, labels: list[str], table: Table, notes: list[No
     notes.append(
         Note(f"{table.name}: {quoted(column.name)} is matched by position to {quoted_list(labels, most=6)}.", "info")
     )
-    return Family([column], labels, parse(column.name).affix if parse(column.name).role else "")
+    return Family([column], labels, _model_of(column))
+
+
+def _model_of(column: Column) -> str:
+    name = parse(column.name)
+    return name.affix if name.role else ""
+
+
+def _order_of(labels: set[str], vectors: Column, table: Table) -> list[str]:
+    """Labels that are positions in the vectors stand for themselves; others are sorted."""
+    positions = [str(index) for index in range(values_of([vectors], table).shape[1])]
+    return positions if labels <= set(positions) else sorted(labels, key=natural_order)
 
 
 def _check_width(width: int, labels: list[str], column: Column, table: Table) -> None:
@@ -248,52 +244,3 @@ def _marks(column: Column) -> Floats:
 def _indicators(column: Column) -> Floats | None:
     vectors = column.vectors if column.is_wide else None
     return vectors if vectors is not None and np.isin(vectors[~np.isnan(vectors)], (0, 1)).all() else None
-
-
-def _of_indicators(name: str, marks: Floats, labels: list[str]) -> Column:
-    bits = np.packbits(np.column_stack([marks == 1, np.isnan(marks).any(axis=1)]), axis=1)
-    _, first, codes = np.unique(np.ascontiguousarray(bits).view(f"V{bits.shape[1]}").ravel(), True, True)
-    names = np.array(labels, object)
-    texts = [ABSENT if np.isnan(row).any() else JOINT.join(names[row == 1]) for row in marks[first]]
-    return Column.of_codes(name, codes, texts)
-
-
-def _delimiter(columns: list[Column]) -> str:
-    texts = [tidy(text) for column in columns for text in column.coded.texts]
-    return next((re.escape(mark) for mark in ";|," if any(mark in text for text in texts)), r"\s+")
-
-
-def _is_list(text: str) -> bool:
-    return bool(re.fullmatch(r"(?s)\[.*\]|\(.*\)|\{.*\}|set\(\)", text))
-
-
-def _listed(column: Column, delimiter: str) -> Column:
-    is_typed = numerals.is_list(column.cells)
-
-    def labels_in(text: str) -> str:
-        if not text and is_typed:
-            return ABSENT
-        if not _is_list(text):
-            return JOINT.join(map(spelling, re.split(delimiter, text)))
-        inside = "" if text == "set()" else text[1:-1]
-        strings = re.findall(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", inside)
-        items = (
-            map(_unquoted, strings)
-            if strings
-            else re.split(r"[,;|]" if re.search("[,;|]", inside) else delimiter, inside)
-        )
-        return JOINT.join(map(spelling, items))
-
-    codes, texts = column.coded
-    return Column.of_codes(column.name, codes, [labels_in(tidy(text)) for text in texts])
-
-
-def _unquoted(literal: str) -> str:
-    try:
-        return str(ast.literal_eval(literal))
-    except (SyntaxError, ValueError):
-        return literal[1:-1]
-
-
-def _split(text: str) -> list[str]:
-    return [label for label in text.split(JOINT) if label and label != ABSENT]

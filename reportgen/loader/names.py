@@ -24,8 +24,11 @@ PROBABILITY, CONFIDENCE, LOGITS = 0, 2, 3  # the weakness of a score with such a
 FILLERS = "y label labels class classes category value values ground of max the"
 # These are too common in other senses to count inside a longer name.
 WHOLE_NAMES: dict[Role, list[str]] = {
-    "truth": ["target targets obs expected reference real test", "label labels class y correct"],
-    "prediction": ["", "response assigned output outputs"],
+    "truth": [
+        "target targets targs obs expected expectedoutput expectedanswer reference real test",
+        "label labels labelid class classid y correct",
+    ],
+    "prediction": ["", "response assigned output outputs oof"],
     "score": ["", "", "", "", "p risk decisionfunction rawprediction"],
 }
 # A name with one of these beside its role word describes the predictions, and is no model's.
@@ -75,7 +78,7 @@ def word_spans(name: str) -> list[tuple[int, int]]:
     return spans
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)  # each rule asks about every column, and there can be one per class
 def parse(name: str, target: str = "") -> Name:
     """`target` names what is predicted, as "species" does in "species (predicted)", and is no affix."""
     if target and squashed(name) != squashed(target):
@@ -88,7 +91,8 @@ def parse(name: str, target: str = "") -> Name:
         for weakness, row in enumerate(rows):
             if words & set(row.split()):
                 of_truth = role != "truth" and words & set(WORDS["truth"][0].split())
-                described = of_truth or squashed(affix) in ABOUT_PREDICTIONS.split()
+                numbers_the_class = role == "truth" and squashed(affix) == "id"  # as in true_id
+                described = of_truth or (squashed(affix) in ABOUT_PREDICTIONS.split() and not numbers_the_class)
                 return Name(None) if described else Name(role, weakness, affix)
     return Name(None, affix=affix)
 

@@ -87,7 +87,7 @@ class _Finder:
         candidates = self.named_predictions or self._prediction_columns()
         predictions = [c for c in candidates if c not in self.named_scores and not self._holds_scores(c)]
         asked = self.named_scores or [c for c in self.named_predictions if c not in predictions]
-        unnamed = [column for column in self.table if column not in self.named_predictions]
+        unnamed = [c for c in self.table if c not in self.named_predictions and not self._grades(c, predictions)]
         families = self._families(asked or unnamed, predictions, asked_for=bool(asked))
         in_families = {column for family in families for column in family.columns}
         predictions = self._best_predictions([column for column in predictions if column not in in_families])
@@ -100,6 +100,13 @@ class _Finder:
         outputs += [Output(family.model, None, family) for family in left]
         order = {column: index for index, column in enumerate([*self.named_predictions, *asked, *self.table][::-1])}
         return sorted(outputs, key=lambda o: -order[o.prediction or o.scores.columns[0]])  # type: ignore[union-attr]
+
+    def _grades(self, column: Column, predictions: list[Column]) -> bool:
+        """Whether a "score" only says if the prediction was right."""
+        name = parse(column.name, self.target)
+        if name.role != "score" or column.head.numbers is None or not np.isin(column.head.numbers, (0, 1)).all():
+            return False
+        return any((other.head.agrees_with(self.truth.head) == column.head.numbers).all() for other in predictions)
 
     def _holds_scores(self, column: Column) -> bool:
         return column.has_fractions(apart_from=self.truth.labels) and (
@@ -224,7 +231,8 @@ class _Finder:
     def _stands_alone(self, family: Family, families: list[Family], outputs: list[Output]) -> bool:
         """Whether scores with no prediction column are a model, rather than a feature such as credit_score."""
         if not outputs and len(families) == 1:
-            return True
+            may_be_feature = family.is_lone and family.model and not family.columns[0].head.in_unit_range
+            return not (may_be_feature and any(column.looks_like_probabilities for column in self.table))
         if not family.is_lone:
             return bool(family.model) or not outputs
         column = family.columns[0]

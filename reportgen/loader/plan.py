@@ -9,8 +9,9 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import exact, quoted, quoted_list
 from reportgen.loader.classes import Classes, collect_classes
+from reportgen.loader.label_sets import LabelSets
 from reportgen.loader.layout import Layout
-from reportgen.loader.multilabel import LabelSets, scale_of
+from reportgen.loader.multilabel import scale_of
 from reportgen.loader.outputs import Output
 from reportgen.loader.rows import ModelReader
 from reportgen.loader.score_meaning import ScoreMeaning, unseen_classes
@@ -69,9 +70,7 @@ def model_reader(
     reading = None
     if output.scores:
         predicted = output.prediction and classes.encode(output.prediction)
-        reading = ScoreMeaning(
-            output.scores, table, predicted, classes, len(layout.truth.labels), options, notes
-        ).read()
+        reading = ScoreMeaning(output.scores, table, predicted, classes, layout.truth, options, notes).read()
     reader = ModelReader(output.prediction and output.prediction.name, reading)
     if reading is None and threshold is not None:
         raise InputError(f"--threshold needs scores, and {table.name} has none.", "Name the column with --score.")

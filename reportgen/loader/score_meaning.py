@@ -14,9 +14,11 @@ from reportgen.loader.names import CONFIDENCE, LOGITS, parse, squashed
 from reportgen.loader.outputs import AGREEMENT, concordance
 from reportgen.loader.scores import Scale, ScoreReading, values_of
 from reportgen.loader.spelling import as_number, identity
-from reportgen.loader.table import Table
+from reportgen.loader.table import HEAD, Column, Table
 from reportgen.options import Options
 from reportgen.predictions import Codes, Floats
+
+SAMPLED_ROWS = 20_000
 
 
 class Unusable(Exception):
@@ -31,7 +33,7 @@ class ScoreMeaning:
     table: Table
     predicted: Codes | None
     classes: Classes
-    true_classes: int
+    truth: Column
     options: Options
     notes: list[Note]
 
@@ -66,17 +68,22 @@ class ScoreMeaning:
     def _note(self, text: str, level: Literal["info", "warning"] = "info") -> None:
         self.notes.append(Note(f"{self.table.name}: {self._subject} {text}.", level))
 
+    def _is_called(self, weakness: int) -> bool:
+        name = parse(self.family.columns[0].name)
+        return name.role == "score" and name.weakness == weakness
+
     def _scale(self, values: Floats) -> Scale:
         name = self.family.columns[0].name
-        called_logits = parse(name).role == "score" and parse(name).weakness == LOGITS
         bounded = values.min() >= 0 and values.max() <= 1 + 1e-6
         complete = values.shape[1] == 1 or sums_to_one(values)
-        if self.options.logits or (called_logits and not (bounded and complete and values.shape[1] > 1)):
+        if self.options.logits or (self._is_called(LOGITS) and not (bounded and complete and values.shape[1] > 1)):
             return "logit"
         if bounded and complete:
             return "probability"
         says_percent = "%" in name or squashed(name).endswith(("percent", "pct"))
         in_range = values.min() >= 0 and values.max() <= 100 and (values.shape[1] == 1 or sums_to_one(values / 100))
+        if values.shape[1] == 1 and self.predicted is not None and self._is_called(CONFIDENCE):
+            says_percent |= values.min() >= 100 / len(self.classes)  # the least that the likeliest class can have
         return "percent" if says_percent and in_range else "rank"
 
     def _owners(self, values: Floats, scale: Scale) -> list[int] | None:
@@ -91,7 +98,7 @@ class ScoreMeaning:
                 f"one score cannot choose among {len(self.classes):,} classes. Add --pred, or a score per class. "
                 "If these are a regression’s continuous predictions, reportgen does not evaluate them"
             )
-        if scale in ("rank", "logit") or (self.true_classes == 2 and values.min() < 1 / len(self.classes)):
+        if scale in ("rank", "logit") or (len(self.truth.labels) == 2 and values.min() < 1 / len(self.classes)):
             raise Unusable("beyond two classes a lone score must be the probability of the predicted class")
         self._note("is read as the confidence in the predicted class, which gives calibration but no ROC curve")
         return None
@@ -111,6 +118,8 @@ class ScoreMeaning:
         width = values.shape[1]
         if width != len(self.classes):
             raise Unusable(f"it has {width:,} scores a row for {len(self.classes):,} classes, and does not name them")
+        if width > 2 and _are_rankings(values[:HEAD]):
+            raise Unusable("each row ranks the classes, and does not score them. Put the first in a column of its own")
         steps = np.diff(values, axis=1)
         varied = self.predicted is None or len(np.unique(self.predicted)) > 1
         if (
@@ -123,12 +132,25 @@ class ScoreMeaning:
             raise Unusable("every row is sorted, so a position does not say which class a score is for")
         if self.predicted is not None and _contradicts(self.predicted, values):
             raise Unusable("the predictions contradict the order of the classes. Name each column after its class")
+        if self.predicted is None and len(self.family.columns) > 1 and self._truth_contradicts():
+            raise Unusable("the true labels contradict the order of the columns. Name each column after its class")
         self._note(f"is matched to the classes by position, in the order {quoted_list(self.classes.names, most=5)}")
         return list(range(width))
 
+    def _truth_contradicts(self) -> bool:
+        """Whether some column is lower for the class at its position than chance allows: by four standard errors."""
+        rows = slice(None, None, len(self.truth) // SAMPLED_ROWS + 1)
+        truth = self.classes.encode(self.truth)[rows]
+        for code, column in enumerate(self.family.columns[:100]):
+            own = truth == code
+            if column.numbers is not None and (pairs := int(own.sum()) * int((~own).sum())):
+                error = np.sqrt((len(own) + 1) / 12 / pairs)
+                if concordance(column.numbers[rows], own) < 0.5 - 4 * error:
+                    return True
+        return False
+
     def _lone_binary(self, values: Floats, scale: Scale) -> list[int] | None:
         """The predictions show whose score it is. Without them, convention does."""
-        name = parse(self.family.columns[0].name)
         conventional = self.classes.conventional_positive
         order, answers = float("nan"), np.array([], int)
         if self.predicted is not None:
@@ -136,7 +158,7 @@ class ScoreMeaning:
             values, answers = values[answered], self.predicted[answered]
             order = concordance(values, answers == 1)
         if scale in ("probability", "percent") and values.min(initial=1) >= 0.5:
-            called_confidence = name.role == "score" and name.weakness == CONFIDENCE
+            called_confidence = self._is_called(CONFIDENCE)
             never_positive = len(answers) and conventional is not None and (answers != conventional).all()
             if len(answers) and (0 < order < 1 or called_confidence or never_positive):
                 self._note("is read as the confidence in the predicted class")
@@ -175,6 +197,11 @@ def unseen_classes(labels: set[str], width: int) -> list[str]:
     if len(labels) >= width or not all(n is not None and n == int(n) and 0 <= n < width for n in numbers):
         return []
     return [str(index) for index in range(width)]
+
+
+def _are_rankings(values: Floats) -> bool:
+    """Whether every row holds the same consecutive whole numbers."""
+    return bool((np.sort(values) - np.arange(values.shape[1]) == np.round(values.min())).all())
 
 
 def _contradicts(predicted: Codes, values: Floats) -> bool:

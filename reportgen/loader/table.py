@@ -122,6 +122,11 @@ class Column:
         finite = np.isfinite(values)
         return bool(values.min(where=finite, initial=0) >= 0 and values.max(where=finite, initial=0) <= 1)
 
+    @property
+    def looks_like_probabilities(self) -> bool:
+        """From its first rows."""
+        return self.head.in_unit_range and self.head.has_fractions()
+
     def has_fractions(self, apart_from: Iterable[str] = ()) -> bool:
         """Whether it holds scores rather than labels, which may include a class such as 2.5."""
         if self.is_wide:
@@ -183,8 +188,12 @@ class Table:
 
     @classmethod
     def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> "Table":
-        named = zip(map(tidy, arrow.column_names), arrow.columns, strict=True)
-        return cls(name, [Column(*column) for pair in named for column in unfolded(*pair)], has_header, list(remarks))
+        columns = list(map(Column, map(tidy, arrow.column_names), arrow.columns))
+        return cls(name, columns, has_header, list(remarks)).unfolded()
+
+    def unfolded(self) -> "Table":
+        """With a column for each key of the cells that are mappings."""
+        return replace(self, columns=[Column(*part) for c in self for part in unfolded(c.name, c.stored)])
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -259,3 +268,9 @@ def joined(tables: Sequence[Table]) -> Table:
             Column(name, pa.chunked_array([chunk for part in parts for chunk in part.cast(kind).chunks], kind))
         )
     return replace(tables[0], columns=columns, remarks=list(dict.fromkeys(r for t in tables for r in t.remarks)))
+
+
+def side_by_side(arrays: Sequence[Floats | None]) -> Floats | None:
+    """The numbers of several columns, or None if one has none."""
+    found = [array for array in arrays if array is not None]
+    return np.column_stack(found) if len(found) == len(arrays) else None

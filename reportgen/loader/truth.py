@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.formatting import quoted, quoted_list
-from reportgen.loader.names import parse, squashed
+from reportgen.loader.names import Role, parse, squashed
 from reportgen.loader.spelling import folded, is_plain
 from reportgen.loader.table import Column, NotResults, Table, UnclearResults
 from reportgen.options import Options
@@ -22,8 +22,8 @@ def find_truth(table: Table, options: Options) -> Column:
     # From the strongest evidence to the weakest.
     rules: tuple[Callable[[], list[Column]], ...] = (
         lambda: [c for c in named if not parse(c.name).affix and not parse(c.name).weakness],
-        lambda: _named_by_outputs(table),
-        lambda: [c for c in named if parse(c.name).affix and not c.has_fractions()],
+        lambda: _named_by_outputs(table, "prediction"),
+        lambda: _named_with_affix(table, named),
         lambda: _weakly_named(table, [c for c in named if parse(c.name).weakness], predictions),
         lambda: _holding_predicted_classes(table, predictions),
     )
@@ -37,6 +37,9 @@ def find_truth(table: Table, options: Options) -> Column:
         f"{table.name}: no column is named as the true labels.",
         table.listing,
         "Add --truth COLUMN, or --truth-file FILE if they are in another file.",
+        "If each label has a column of its own, add --multilabel."
+        if len(_named_by_outputs(table, "score")) > 1
+        else "",
     )
 
 
@@ -46,8 +49,10 @@ def _only(table: Table, found: list[Column], predictions: list[Column]) -> Colum
         predicted = set().union(*(column.labels for column in predictions))
         best = max(column.share_among(predicted) for column in found)
         found = [column for column in found if column.share_among(predicted) >= best / 2]
-    if all(column.agrees_with(found[0]).all() for column in found[1:]):
-        return found[0]
+    if all(_says_the_same(column, found[0]) for column in found[1:]):
+        numbered = [column for column in found if all(map(is_plain, column.labels))]
+        # Vectors of scores follow the numbers of the classes, which need not be the order of their names.
+        return numbered[0] if numbered and any(column.is_wide for column in table) else found[0]
     raise InputError(
         f"{table.name}: {quoted_list(column.name for column in found)} could each be the true labels.",
         table.listing,
@@ -55,9 +60,27 @@ def _only(table: Table, found: list[Column], predictions: list[Column]) -> Colum
     )
 
 
-def _named_by_outputs(table: Table) -> list[Column]:
+def _says_the_same(one: Column, other: Column) -> bool:
+    """In the same labels, or as the names and the numbers of the same classes."""
+    if one.agrees_with(other).all():
+        return True
+    return not one.labels & other.labels and np.array_equal(one.coded.codes, other.coded.codes)
+
+
+def _named_with_affix(table: Table, named: list[Column]) -> list[Column]:
+    """A name such as gold_member may be a feature's, so it outranks `label` only if a score shares its affix."""
+    affixed = [column for column in named if parse(column.name).affix and not column.has_fractions()]
+    if not affixed:
+        return []
+    if backed := [column for column in _named_by_outputs(table, "score") if column in affixed]:
+        return backed
+    rivals = [c for c in named if parse(c.name).weakness and squashed(c.name) != "correct" and not c.has_fractions()]
+    return affixed + rivals
+
+
+def _named_by_outputs(table: Table, role: Role) -> list[Column]:
     """As "species (predicted)" names "species"."""
-    stems = {squashed(parse(c.name).affix) for c in table if parse(c.name).role == "prediction"} - {""}
+    stems = {squashed(parse(c.name).affix) for c in table if parse(c.name).role == role} - {""}
     return [
         column
         for column in table
@@ -70,21 +93,37 @@ def _named_by_outputs(table: Table) -> list[Column]:
 def _weakly_named(table: Table, weak: list[Column], predictions: list[Column]) -> list[Column]:
     flags = [column for column in weak if squashed(column.name) == "correct" and _is_flag(table, column)]
     if weak and flags == weak:
-        raise InputError(
-            f"{table.name}: {quoted(flags[0].name)} only says whether two other columns agree.",
-            table.listing,
-            "Name the true labels with --truth COLUMN.",
-        )
+        raise _in_doubt(table, f"{quoted(flags[0].name)} only says whether two other columns agree.")
     weak = [column for column in weak if column not in flags]
+    if len(weak) == 1 and squashed(weak[0].name) == "correct" and predictions and weak[0].labels <= {"0", "1"}:
+        raise _in_doubt(
+            table, f"{quoted(weak[0].name)} may be the true labels, or say whether each prediction is right."
+        )
+    if len(weak) == 1 and (rival := _better_fit(table, weak[0], predictions)):
+        raise _in_doubt(table, f"{quoted(weak[0].name)} lacks predicted classes that {quoted(rival.name)} has.")
     scores = [column for column in table if parse(column.name).role == "score"]
     if weak and not predictions and len(scores) == 1 and is_confidence(scores[0], weak[0]):
-        raise InputError(
-            f"{table.name}: {quoted(weak[0].name)} may be the prediction, as {quoted(scores[0].name)} "
+        raise _in_doubt(
+            table,
+            f"{quoted(weak[0].name)} may be the prediction, as {quoted(scores[0].name)} "
             "looks like the confidence in it.",
-            table.listing,
-            "Name the true labels with --truth COLUMN.",
         )
     return weak
+
+
+def _in_doubt(table: Table, why: str) -> InputError:
+    return InputError(f"{table.name}: {why}", table.listing, "Name the true labels with --truth COLUMN.")
+
+
+def _better_fit(table: Table, weak: Column, predictions: list[Column]) -> Column | None:
+    """A column of just the predicted classes, where the weakly named one has others and lacks a common one."""
+    if len(predictions) != 1:
+        return None
+    predicted = predictions[0].head
+    if not weak.head.labels - predicted.labels or predicted.share_among(weak.labels) > 0.8:
+        return None
+    others = (column for column in table if parse(column.name).role is None)
+    return next((column for column in others if column.head.labels == predicted.labels), None)
 
 
 def is_confidence(score: Column, labels: Column) -> bool:

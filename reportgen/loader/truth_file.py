@@ -73,15 +73,31 @@ class TruthFile:
                 return column, other
         if own and others:
             return own, others
-        # An unnamed index counts only where both files list the same ids.
-        first, other = self.table.columns[0], results.columns[0]
-        if not first.name and not other.name and set(first.coded.texts) == set(other.coded.texts):
-            return first, other
-        return None, None
+        own, others = own or self.table.columns[0], others or results.columns[0]
+        return (own, others) if _list_the_same_ids(own, others, self.table, results) else (None, None)
 
 
-def truth_in(truths: Table, options: Options) -> Column:
+def _list_the_same_ids(own: Column, other: Column, truths: Table, results: Table) -> bool:
+    """Whether two columns that are not named alike identify the same rows."""
+    if len(truths.columns) < 2 or len(results.columns) < 2 or parse(own.name).role or parse(other.name).role:
+        return False
+    if own.head.distinct < len(own.head) or own.distinct < len(own) or own.looks_like_probabilities:
+        return False
+    if bool(own.name) != bool(other.name) and _numbers_the_lines(other if own.name else own):
+        return False  # an index that was reset says nothing of the other file's ids
+    return set(own.coded.texts) == set(other.coded.texts)
+
+
+def _numbers_the_lines(column: Column) -> bool:
+    return column.numbers is not None and bool((np.diff(column.numbers) == 1).all())
+
+
+def truth_in(truths: Table, results: Table, options: Options) -> Column:
+    """The only column left, or the only one that the results have too."""
     rest = [column for column in truths if column.name and not is_named(column.name, "id")]
+    if len(rest) > 1 and not any(parse(column.name).role == "truth" for column in rest):
+        shared = [column for column in rest if results.get(column.name)]
+        rest = shared if sum(bool(column.name) for column in results) == 1 else rest
     return rest[0] if len(rest) == 1 and not options.truth else find_truth(truths, options)
 
 

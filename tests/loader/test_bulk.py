@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from helpers import flattened, multiclass, two_models
+from helpers import evaluation, flattened, multiclass, two_models, values
 
 import reportgen
 from reportgen import InputError, passes
@@ -157,3 +157,15 @@ def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"\[dask\]"):
         figures(FRAMES["pair"], scheduler="local")
+
+
+@pytest.mark.parametrize("kind", ["mappings", "one order", "an order per row"])
+def test_scores_that_name_their_classes_in_a_long_file(streams, tmp_path, kind):
+    frame = multiclass(1500, 3)
+    names, scores = np.array(["ash", "elm", "oak"]), frame.filter(like="prob").to_numpy()
+    order = np.argsort(-scores) if kind == "an order per row" else np.tile([2, 0, 1], (len(frame), 1))
+    columns = {"classes": names[order].tolist(), "probs": np.take_along_axis(scores, order, 1).tolist()}
+    if kind == "mappings":
+        columns = {"probs": [dict(zip(*row, strict=True)) for row in zip(*columns.values(), strict=True)]}
+    pd.DataFrame({"y_true": names[frame.y_true], **columns}).to_csv(tmp_path / "r.csv", index=False)
+    assert values(evaluation(tmp_path / "r.csv")) == pytest.approx(values(evaluation(frame)))

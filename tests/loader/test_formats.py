@@ -205,3 +205,14 @@ def test_a_missing_file_gets_the_nearest_name(files):
 def test_limits(files, name, content, message):
     with pytest.raises(InputError, match=message):
         evaluation(files({name: content()}))
+
+
+def test_a_far_off_cell_is_refused_unless_it_is_only_formatted(tmp_path):
+    with pd.ExcelWriter(tmp_path / "r.xlsx", engine="openpyxl") as writer:
+        CLEAN.to_excel(writer, index=False)
+        writer.book.active["CV900000"].number_format = "0.0"
+    assert values(evaluation(tmp_path / "r.xlsx")) == pytest.approx(EXPECTED)
+    writer.book.active["CV900000"] = "x"
+    writer.book.save(tmp_path / "r.xlsx")
+    with pytest.raises(InputError, match="stray cell"):
+        evaluation(tmp_path / "r.xlsx")

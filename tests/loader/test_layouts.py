@@ -1,5 +1,7 @@
 """Which column is which, whose score it is, and when the loader must ask."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +86,22 @@ SAME_AS_BINARY = {
     "a car's model": {"id": range(60), "model": ["a"] * 20 + ["b"] * 40, **BINARY},
     "a name for the class": {"y_true": T, "y_pred": P, "churn_probability": S},
     "a truth named after its subject": {"actual_churn": T, "predicted_churn": P, "churn_prob": S},
+    "yes and no for 1 and 0": {"y_true": T, "prob_yes": S, "prob_no": 1 - S},
+    "0 for no": {"y_true": T.map({0: "no", 1: "yes"}), "prob_0": 1 - S},
+    "a model whose name has a no": {"y_true": T, "prob_no_smote": S},
+    "a confidence in percent": {"actual": TW, "predicted": PW, "confidence": 100 * SURE},
+    "the best label in a list": {
+        "label": TW,
+        "prediction": [[{"label": p, "score": s}] for p, s in zip(PW, SURE, strict=True)],
+    },
+    "a list of labels and probabilities": {
+        "kind": TW,
+        "predicted_kind": PW,
+        "predicted_kind_probs": [[{"label": "spam", "prob": s}, {"label": "ham", "prob": 1 - s}] for s in S],
+    },
+    "numbers of classes called ids": {"true_id": T, "pred_id": P, "prob": S},
+    "classes called like other columns": {"y_true": T.map({0: "model", 1: "id"}), "model": 1 - S, "id": S},
+    "the truth again, one-hot": {**BINARY, "true_0": 1 - T, "true_1": T},
     "one-hot truth": {"y_true": list(np.eye(2)[T]), "y_pred": VECTORS},
 }
 SAME_AS_MULTICLASS = {
@@ -98,6 +116,13 @@ SAME_AS_MULTICLASS = {
     "columns from 1, classes from 0": {"y_true": MT, "y_pred": MP, **{f"p{i + 1}": MS[:, i] for i in range(3)}},
     "vectors, classes from 1": {"y_true": MT + 1, "y_pred": MP + 1, "scores": list(MS)},
     "logits": {"label": MT, "logits": list(np.log(MS) + 3)},
+    "one order for all vectors": {"actual": TREES[MT], "probs": list(MS[:, ::-1]), "labels": [TREES[::-1]] * 60},
+    "an order for each vector": {
+        "gold": TREES[MT],
+        "labels": list(TREES[np.argsort(-MS)]),
+        "scores": list(-np.sort(-MS)),
+    },
+    "names that sort unlike their numbers": {"true_name": TREES[::-1][MT], "true_idx": MT, "probs": list(MS)},
     "index and name side by side": {
         "label": MT,
         "label_name": TREES[MT],
@@ -153,6 +178,14 @@ def test_several_models_in_one_table(columns, options, names):
         ({"actual": T, "expected": 1 - T, "pred": P}, "--truth"),
         ({"Churn": T, "Label": P, "Score": SURE}, "--truth"),
         ({"Churn": T, "pred": P, "correct": (T == P) * 1}, "--truth"),
+        ({"pred": P, "correct": (T == P) * 1}, "--truth"),
+        ({"label": T, "gold_member": 1 - P, "prob": S}, "--truth"),
+        ({"survived": T, "class": MT + 1, "pred": P}, "“survived” has"),
+        ({"label": T, "credit_score": np.arange(60) * 7.5, "xgb": S}, "--score"),
+        ({"label": T, "prob_spam": S, "prob_ham": 1 - S}, "contradict the order"),
+        ({"label": MT, "pred": list(np.argsort(-MS))}, "ranks the classes"),
+        ({"labels": [["O", "B", "O"], ["O", "O"]], "predictions": [["B", "O", "O"], ["O", "O"]]}, "sequences"),
+        ({"a": T, "b": P, "a_prob": S, "b_prob": S}, "--multilabel"),
         ({"y_true": TW, "probability": S}, "--positive"),
         ({"y_true": T + 1, "probability": S}, "--positive"),
         ({"y_true": T, "prob": S, "proba": S**2}, "--score"),
@@ -182,6 +215,7 @@ def test_ambiguity_stops_with_the_option_to_add(columns, message):
         ({"y_true": MT, "y_pred": MP, "probs": list(MS[:, ::-1])}, "contradict"),
         ({"y_true": MT, "y_pred": MP, "probs": list(-np.sort(-MS))}, "sorted"),
         ({"y_true": MT, "y_pred": MP, "confidence": MS.max(axis=1)}, "confidence in the predicted class"),
+        ({"y_true": T, "y_pred": P, "score": (T == P) * 1}, "positive class"),
         ({"y_true": T, "y_pred": P, "score": np.arange(60) % 5 + 1}, "does not follow"),
     ],
 )
@@ -228,6 +262,7 @@ def test_what_is_missing_is_counted():
         ("actual \\ predicted,no,yes\nno,1050,10\nyes,5,35\n", {}),
         ("predicted/true,no,yes\nno,1050,5\nyes,10,35\n", {}),
         ("y_true,no,yes,All\nno,1050,10,1060\nyes,5,35,40\nAll,1055,45,1100\n", {}),
+        ("actual,no,yes,support\nno,1050,10,1060\nyes,5,35,40\nColumn total,1055,45,1100\n", {}),
         (',Predicted no,Predicted yes\nActual no,"1,050",10\nActual yes,5,35\n', {}),
         ("predicted,no,yes\nactual,,\nno,1050,10\nyes,5,35\n", {}),
         (",0,1\n0,1050,10\n1,5,35\n", {"matrix_rows": "actual"}),
@@ -272,6 +307,14 @@ def indicators(sets, prefix=""):
         ({"y_true": map(str, SETS), "y_pred": map(str, GUESSES)}, False),
         ({"y_true": map(";".join, SETS), "y_pred": map("; ".join, GUESSES)}, True),
         ({"y_true": map(" ".join, SETS), "y_pred": map(" ".join, GUESSES)}, True),
+        (
+            {
+                "y_true": SETS,
+                "classes": [["c", "b", "a"]] * 6,
+                "probs": [[0.2 + 0.6 * (label in row) for label in "cba"] for row in GUESSES],
+            },
+            False,
+        ),
         (indicators(SETS, "true_") | indicators(GUESSES, "pred_"), True),
         (indicators(SETS) | {k: 0.2 + 0.6 * np.array(v) for k, v in indicators(GUESSES, "prob_").items()}, True),
         (
@@ -287,3 +330,58 @@ def test_multilabel_layouts(columns, flag):
     report = evaluation(pd.DataFrame(columns), multilabel=flag)
     assert (report.task, report.n, len(report.classes)) == ("multilabel", 6, 3)
     assert [values(report)[key] for key in ("accuracy", "hamming_loss")] == pytest.approx([3 / 6, 3 / 18])
+
+
+def test_lists_of_label_numbers_that_are_equally_long():
+    report = evaluation(y_true=[[0, 2], [1, 3]], y_pred=[[0, 2], [1, 2]])
+    assert values(report)["hamming_loss"] == 2 / 8
+
+
+def test_pred_chooses_among_columns_per_label():
+    frame = pd.DataFrame(indicators(SETS) | indicators(SETS, "pred_old_") | indicators(GUESSES, "pred_new_"))
+    report = evaluation(frame, multilabel=True, pred="pred_new_a")
+    assert (len(report.models), values(report)["accuracy"]) == (1, 0.5)
+
+
+def runs(key, parts):
+    return [{key: name, **rows.to_dict("list")} for name, rows in parts.items()]
+
+
+HALVES = {1: BINARY[:30], 2: BINARY[30:]}
+HEADER, BODY = BINARY.to_csv(index=False).split("\n", 1)
+MAPPED = pd.DataFrame({"probs": [{"spam": s, "ham": 1 - s} for s in S], "label": TW})
+SAVED_AS_BINARY = {
+    "savetxt.txt": f"# {HEADER}\n{BODY}".replace(",", " "),
+    "printed.txt": BINARY.to_string(),
+    "units.csv": f"{HEADER}\ndiscrete,discrete,continuous\nclass,meta,meta\n{BODY}",
+    "mappings.csv": MAPPED,
+    "folds.json": json.dumps(runs("fold", HALVES)),
+    "folds.jsonl": "\n".join(map(json.dumps, runs("fold", HALVES))),
+    "nested.json": json.dumps({"config": {"depth": 3}, "results": BINARY.to_dict("list")}),
+    "by_model.json": json.dumps({"y_true": list(T), "probs": {"lr": list(S)}}),
+    "classes.json": json.dumps({"classes": ["spam", "ham"], "y_true": list(TW), "probs": [[s, 1 - s] for s in S]}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS_BINARY)
+def test_saved_layouts(files, name):
+    report = evaluation(files({name: SAVED_AS_BINARY[name]}))
+    assert figures(report) == pytest.approx(figures(evaluation(BINARY)))
+
+
+def test_an_archive_names_its_classes(tmp_path):
+    np.savez(tmp_path / "r.npz", classes=TREES[::-1], y_true=TREES[MT], y_prob=MS[:, ::-1])
+    assert figures(evaluation(tmp_path / "r.npz")) == pytest.approx(figures(evaluation(MULTI)))
+
+
+@pytest.mark.parametrize(
+    ("results", "truths"),
+    [
+        ("image,pred\nc,0\nb,1\na,1\n", "name,label\na,1\nb,1\nc,0\n"),
+        (",pred\n3,0\n2,1\n1,1\n", "id,label\n1,1\n2,1\n3,0\n"),
+        (",pred\n0,1\n1,1\n2,0\n", "id,label\n2,1\n1,1\n0,0\n"),  # an index that was reset is no id
+        ("id,Survived\n3,0\n2,1\n1,1\n", "id,Survived,Usage\n1,1,Public\n2,1,Private\n3,0,Public\n"),
+    ],
+)
+def test_a_truth_file_under_other_names(files, results, truths):
+    assert values(evaluation(files({"r.csv": results, "t.csv": truths}), truth_file="t.csv"))["accuracy"] == 1

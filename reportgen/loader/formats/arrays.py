@@ -13,9 +13,10 @@ import pyarrow as pa
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.formatting import listed
+from reportgen.loader.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.frames import cells_of, plain_name, table_of_arrays, table_of_arrow
-from reportgen.loader.formats.parts import Columns, Parts, only
+from reportgen.loader.formats.parts import Columns, Parts, is_wanted, only
 from reportgen.loader.table import Column, Table
 from reportgen.options import Options
 
@@ -52,13 +53,9 @@ def _read_row_groups(file: File, path: Path, groups: list[int], columns: Columns
 
     with file.reading(), pyarrow.parquet.ParquetFile(path) as parquet:
         names = parquet.schema_arrow.names
-        wanted = names if columns is None else [n for n in names if any(_is_in(c, plain_name(n)) for c in columns)]
+        wanted = [name for name in names if is_wanted(plain_name(name), columns)]
         table = table_of_arrow(file.name, parquet.read_row_groups(groups, wanted, use_threads=False))
     return only(_with_folder_keys(table, file, path), columns)
-
-
-def _is_in(column: str, field: str) -> bool:
-    return column == field or column.startswith(f"{field}.")
 
 
 def _with_folder_keys(table: Table, file: File, path: Path) -> Table:
@@ -97,7 +94,12 @@ def read_numpy(file: File, options: Options) -> Table:
         raise file.damaged(error) from None
     longest = max((len(array) for array in arrays.values() if array.ndim), default=0)
     rows = {name: array for name, array in arrays.items() if array.ndim in (1, 2) and len(array) == longest}
-    table = table_of_arrays(file.name, rows)
-    if left_out := [name for name in arrays if name not in rows]:
+    lists = {name: array.tolist() for name, array in arrays.items() if _lists_classes(name, array, longest)}
+    table = with_class_lists(table_of_arrays(file.name, rows), lists)
+    if left_out := [name for name in arrays if name not in rows and name not in lists]:
         table.remarks.append(f"arrays of another shape left out: {listed(left_out)}")
     return table
+
+
+def _lists_classes(name: str, array: Any, rows: int) -> bool:
+    return names_a_class_list(name) and array.ndim == 1 and len(array) < min(rows, limits.CLASSES + 1)

@@ -16,7 +16,7 @@ from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.loader.formats import grid
 from reportgen.loader.formats.files import Block, File
-from reportgen.loader.formats.parts import Columns, Parts, text_parts
+from reportgen.loader.formats.parts import Columns, Parts, is_wanted, text_parts
 from reportgen.loader.names import is_known, is_named
 from reportgen.loader.spelling import is_fraction, tidy
 from reportgen.loader.table import NotResults, Table
@@ -24,7 +24,6 @@ from reportgen.options import Options
 
 DELIMITERS = "\t;|, "  # in a tie, the one least likely to occur inside a cell
 NO_DELIMITER = "\x1f"
-SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Sample:
     @classmethod
     def of(cls, text: str, delimiter: str) -> "Sample":
         reader = _reader(text, delimiter)
-        found = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)]
+        found = [(row, reader.line_num) for row in islice(reader, grid.SAMPLE_ROWS)]
         return cls(delimiter, [row for row, _ in found], [line for _, line in found])
 
     def fit(self) -> tuple[bool, bool, float]:
@@ -64,7 +63,7 @@ class Dialect:
     delimiter: str
     names: list[str]
     has_header: bool
-    above: list[list[str]]  # rows above the header
+    skipped_rows: int  # titles and the like, which a note counts
     skipped_lines: int
     skipped_bytes: int
     is_padded: bool  # Arrow's parser knows no padding, so Python's is used
@@ -79,18 +78,19 @@ class Dialect:
             raise file.empty()
         rows, delimiter = sample.rows, sample.delimiter
         start, has_header = grid.find_header(rows, options)
-        names = _names_for(grid.column_names(rows[start], has_header), rows[start + 1 :], head)
-        lines = sample.lines[start + has_header - 1] if start + has_header else 0
+        first, skipped = grid.first_row_of_data(rows, start, has_header)
+        names = _names_for(grid.column_names(rows[start], has_header), rows[max(first, start + 1) :], head, delimiter)
+        lines = sample.lines[first - 1] if first else 0
         size = len("".join(islice(io.StringIO(head, newline=""), lines)).encode())
         padded = delimiter == " " or f'{delimiter} "' in head
         keeps_empty_lines = delimiter == NO_DELIMITER and any(rows[1::2])
-        return cls(file, delimiter, names, has_header, rows[:start], lines, size, padded, keeps_empty_lines)
+        return cls(file, delimiter, names, has_header, skipped, lines, size, padded, keeps_empty_lines)
 
     def parse(self, block: Block, columns: Columns = None) -> Table:
         is_first = block.offset == 0
         data = pa.py_buffer(block.data())[self.skipped_bytes * is_first :]
         line = block.line + self.skipped_lines * is_first
-        wanted = [i for i, name in enumerate(self.names) if columns is None or tidy(name) in columns]
+        wanted = [i for i, name in enumerate(self.names) if is_wanted(tidy(name), columns)]
         with self.file.reading():
             cells = (
                 self._python(data, line).select(wanted)
@@ -98,7 +98,7 @@ class Dialect:
                 else self._arrow(data, line, wanted)
             )
         cells = cells.rename_columns([self.names[index] for index in wanted])
-        return grid.cleaned(self.file.name, cells, self.has_header, self.above, block.is_last)
+        return grid.cleaned(self.file.name, cells, self.has_header, self.skipped_rows, block.is_last)
 
     def _python(self, data: Any, line: int) -> Any:
         return grid.cells_of_rows(
@@ -157,19 +157,22 @@ def _reader(text: str, delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _names_for(names: list[str], below: list[list[str]], head: str) -> list[str]:
+def _names_for(names: list[str], below: list[list[str]], head: str, delimiter: str) -> list[str]:
     """Fit the header to rows that all have one field more or less, where the reason is plain."""
     below = [row for row in below if not grid.can_skip(row)]
     widths = {len(row) for row in below}
     if widths == {len(names) - 1} and not names[-1].strip():
         return names[:-1]
+    if widths == {len(names) - 1} and not names[0] and delimiter == " ":
+        return names[1:]  # the comment mark of "# y_true y_pred" is no column
     if widths != {len(names) + 1}:
         return names
     if not any(row[-1].strip() for row in below):
         return [*names, ""]
     has_row_names = len({row[0] for row in below}) == len(below) and not is_named(names[0], "id")
     starts_quoted = re.search(rf'(?m)^"{re.escape(below[0][0])}"', head)
-    return ["", *names] if has_row_names and starts_quoted else names  # as R writes them
+    is_numbered = delimiter in " \t" and all(row[0].isdecimal() for row in below)  # a comma could be a decimal one
+    return ["", *names] if has_row_names and (starts_quoted or is_numbered) else names  # as R and pandas print them
 
 
 def _ends_quoted(data: Any) -> bool:

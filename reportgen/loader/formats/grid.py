@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,14 @@ import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.formatting import counted, quoted
-from reportgen.loader import numerals
 from reportgen.loader.names import is_known, parse, squashed
-from reportgen.loader.spelling import as_number, is_fraction, tidy
+from reportgen.loader.spelling import MISSING, as_number, is_fraction, tidy
 from reportgen.loader.table import Column, Table
 from reportgen.options import Options
 
 Row = Sequence[str]
 PREAMBLE = 50  # rows that may stand above the header
+SAMPLE_ROWS = 200  # that show how a file is laid out
 TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
@@ -40,7 +41,8 @@ def find_header(rows: Sequence[Row], options: Options) -> tuple[int, bool]:
         return named | {parse(cell).role for cell in row if is_known(cell)}
 
     # A header fills about as many cells as the rows below it, and a title does not.
-    wide = [i for i, row in enumerate(rows[:PREAMBLE]) if filled(row) >= max(usual - 1, min(usual, 2), 1)]
+    least = max(usual - 1, min(usual, 2), 1)
+    wide = [i for i, row in enumerate(rows[:PREAMBLE]) if filled(row) >= least or _heads_a_series(row, usual)]
     if not wide:
         return 0, True
     plain = next((i for i in wide if not is_comment(rows[i])), wide[0])
@@ -50,6 +52,36 @@ def find_header(rows: Sequence[Row], options: Options) -> tuple[int, bool]:
         return start, True
     start = next((i for i in wide if i >= plain and not _is_preamble(rows, i, usual)), plain)
     return start, not _is_data(rows[start], [row for row in rows[start + 1 :] if filled(row)])
+
+
+def _heads_a_series(row: Row, usual: int) -> bool:
+    """One name beside the empty corner of an index."""
+    return len(row) == usual == 2 and not row[0].strip() and filled(row) == 1
+
+
+def describing_rows(below: Sequence[Row]) -> int:
+    """How many of the rows under a header give units or types: words that never recur, above a column of scores."""
+    data = [row for row in below[2:SAMPLE_ROWS] if filled(row)]
+    if len(data) < 10 or any(len(row) != len(below[0]) for row in (below[1], *data)):
+        return 0
+
+    def describes(row: Row) -> bool:
+        words = {i: cell for i, cell in enumerate(row) if tidy(cell).casefold() not in {"", *MISSING}}
+        if len(words) < 2 or any(_is_number(cell) for cell in words.values()):
+            return False
+        return not any(other[i] == cell for i, cell in words.items() for other in data)
+
+    def is_word_above_scores(index: int, cell: str) -> bool:
+        cells = [row[index] for row in data]
+        return cell.isalpha() and cell.casefold() not in MISSING and any(map(is_fraction, cells))
+
+    if not describes(below[0]) or not any(starmap(is_word_above_scores, enumerate(below[0]))):
+        return 0
+    return 2 if describes(below[1]) else 1
+
+
+def _is_number(cell: str) -> bool:
+    return as_number(tidy(cell)) is not None or is_fraction(cell)
 
 
 def _has_numbers(row: Row) -> bool:
@@ -74,14 +106,11 @@ def _is_data(first: Row, rest: Sequence[Row]) -> bool:
     if counting and (any(map(_has_numbers, rest)) or len(rest) == len(cells) > 1):
         return False  # the column numbers that pandas writes
 
-    def is_number(cell: str) -> bool:
-        return as_number(tidy(cell)) is not None or is_fraction(cell)
-
     below = [{tidy(row[i]) for row in rest if i < len(row)} for i in range(len(cells))]
     if len(cells) == 1:  # a lone word is a header only above numbers
-        return is_number(cells[0]) or not all(map(is_number, below[0]))
-    like_below = [is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
-    return all(like_below[1:]) and (like_below[0] or not all(map(is_number, below[0])))
+        return _is_number(cells[0]) or not all(map(_is_number, below[0]))
+    like_below = [_is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
+    return all(like_below[1:]) and (like_below[0] or not all(map(_is_number, below[0])))
 
 
 def column_names(row: Row, has_header: bool) -> list[str]:
@@ -93,8 +122,15 @@ def column_names(row: Row, has_header: bool) -> list[str]:
 def table_of_rows(name: str, rows: Sequence[Row], options: Options) -> Table:
     start, has_header = find_header(rows[:1000], options)
     names = column_names(rows[start], has_header)
-    cells = cells_of_rows(name, rows[start + has_header :], len(names), start + has_header + 1)
-    return cleaned(name, cells.rename_columns(names), has_header, rows[:start], is_last=True)
+    first, skipped = first_row_of_data(rows, start, has_header)
+    cells = cells_of_rows(name, rows[first:], len(names), first + 1)
+    return cleaned(name, cells.rename_columns(names), has_header, skipped, is_last=True)
+
+
+def first_row_of_data(rows: Sequence[Row], start: int, has_header: bool) -> tuple[int, int]:
+    """Its index, and how many rows above it hold something other than the header."""
+    describing = describing_rows(rows[start + 1 : start + SAMPLE_ROWS]) if has_header else 0
+    return start + has_header + describing, sum(filled(row) > 0 for row in rows[:start]) + describing
 
 
 def cells_of_rows(name: str, rows: Iterable[Row], width: int, line: int) -> Any:
@@ -123,17 +159,18 @@ def ragged(name: str, line: int, found: int, expected: int) -> InputError:
     )
 
 
-def cleaned(name: str, text: Any, has_header: bool, above: Sequence[Row], is_last: bool) -> Table:
+def cleaned(name: str, text: Any, has_header: bool, skipped: int, is_last: bool) -> Table:
     """A table of text cells without the rows and columns that hold no data."""
-    remarks = [f"{counted(n, 'line')} above the header skipped"] if (n := sum(map(bool, map(filled, above)))) else []
-    table = Table.of(name, text, has_header, remarks)
+    remarks = [f"{counted(skipped, 'line')} above the data skipped"] if skipped else []
+    columns = [Column(tidy(title), cells) for title, cells in zip(text.column_names, text.columns, strict=True)]
+    table = Table(name, columns, has_header, remarks)
     table = table.without(*(c for c in table if not c.name and not _has_content(c.cells)))
     if not table.columns:
         return table
     junk = _junk_rows(table)
     if len(junk):
         table = replace(table.take(np.delete(np.arange(len(table)), junk)), lines=1)
-    return _without_total(table) if is_last else table
+    return (_without_total(table) if is_last else table).unfolded()
 
 
 def _has_content(cells: Any) -> bool:
@@ -143,8 +180,6 @@ def _has_content(cells: Any) -> bool:
 def _junk_rows(table: Table) -> Any:
     """Rows that are empty, rules or the header again. Only rows whose first cell looks so are examined."""
     first = table.columns[0]
-    if not numerals.is_text(first.cells):
-        return []
     name = first.name.strip("-=_*:")
     trimmed = pc.ascii_trim(first.cells, " \t-=_*:")
     suspects = pc.indices_nonzero(pc.is_in(trimmed, pa.array(["", "\xa0", name, f"\ufeff{name}"]))).to_numpy()

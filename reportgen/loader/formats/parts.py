@@ -28,3 +28,8 @@ def text_parts(file: File, head: Table, parse: Callable[[Block, Columns], Table]
 
 def only(table: Table, columns: Columns) -> Table:
     return table if columns is None else table.without(*(column for column in table if column.name not in columns))
+
+
+def is_wanted(field: str, columns: Columns) -> bool:
+    """A field of the file may unfold into several columns, named "field.key"."""
+    return columns is None or field in columns or any(column.startswith(f"{field}.") for column in columns)

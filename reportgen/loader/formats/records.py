@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -11,10 +12,12 @@ import pyarrow.json
 
 from reportgen import limits
 from reportgen.errors import InputError
+from reportgen.loader.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.formats.files import Block, File
 from reportgen.loader.formats.frames import cells_of, table_of_arrays
 from reportgen.loader.formats.parts import Columns, Parts, only, text_parts
-from reportgen.loader.table import Column, NotResults, Table
+from reportgen.loader.names import is_named, parse
+from reportgen.loader.table import Column, NotResults, Table, joined
 from reportgen.options import Options
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
@@ -24,8 +27,13 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 def read_json(file: File, options: Options) -> Table | Parts:
     """JSON and JSON Lines are told apart by content, since each is often saved under the other's ending."""
     if re.match(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", file.start()):
-        first, parse = next(file.blocks()), partial(_read_lines, file)
-        return parse(first) if first.is_last else text_parts(file, parse(first.shortened()), parse)
+        first, read = next(file.blocks()), partial(_read_lines, file)
+        if not first.is_last:
+            return text_parts(file, read(first.shortened()), read)
+        table = read(first)
+        if len(table) <= limits.MODELS and _run_key(table.names):
+            return _table_of(file.name, _records_in(file, first))  # each line may be a whole run
+        return table
     data = file.text()
     if not data.strip():
         raise file.empty()
@@ -62,14 +70,18 @@ def _read_lines(file: File, block: Block, columns: Columns = None) -> Table:
             return table
     except pa.ArrowException:
         pass  # a key whose type varies, or a broken line: Python reads the one and names the other
-    records = []
     with file.reading():
-        for number, line in enumerate(data.splitlines(), block.line):
-            try:
-                records += [json.loads(line)] if line.strip() else []
-            except json.JSONDecodeError as error:
-                raise _invalid(file, number, error) from None
-        return only(_table_of(file.name, records), columns)
+        return only(_table_of(file.name, _records_in(file, block)), columns)
+
+
+def _records_in(file: File, block: Block) -> list[Any]:
+    records = []
+    for number, line in enumerate(block.data().splitlines(), block.line):
+        try:
+            records += [json.loads(line)] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise _invalid(file, number, error) from None
+    return records
 
 
 def _invalid(file: File, line: int, error: json.JSONDecodeError) -> InputError:
@@ -81,6 +93,8 @@ def _table_of(name: str, content: Any) -> Table:
     if isinstance(content, list):
         if not all(isinstance(record, dict) for record in content):
             return Table(name, [Column("column 1", cells_of(content, name))], has_header=False)
+        if _are_runs(content):
+            return joined([_of_run(name, run) for run in content])
         keys = dict.fromkeys(key for record in content for key in record)
         return table_of_arrays(name, {key: [record.get(key) for record in content] for key in keys})
     if not isinstance(content, dict) or not content:
@@ -89,17 +103,59 @@ def _table_of(name: str, content: Any) -> Table:
         raise NotResults(f"{name} is a stored report.", "To draw it again, use `reportgen render`.")
     if isinstance(content.get("columns"), list) and isinstance(content.get("data"), list):  # pandas' "split"
         return _table_of(name, [dict(zip(map(str, content["columns"]), r, strict=True)) for r in content["data"]])
+    runs = [{"model": key, **part} for key, part in content.items() if isinstance(part, dict) and _truths_in(part)]
+    if not _truths_in(content) and _are_runs(runs, fewest=1):
+        return joined([_of_run(name, run) for run in runs])
     if all(isinstance(part, dict) for part in content.values()):
         return _of_mappings(name, content)
-    lists = {key: part for key, part in content.items() if isinstance(part, list) and part}
+    return _of_lists(name, content)
+
+
+def _of_lists(name: str, content: dict[str, Any]) -> Table:
+    """{column: cells}, where predictions or scores may be {model: cells}."""
+    named_outputs = {
+        f"{key}.{model}": cells
+        for key, part in content.items()
+        if isinstance(part, dict) and parse(key).role in ("prediction", "score")
+        for model, cells in part.items()
+    }
+    lists = {key: part for key, part in (content | named_outputs).items() if isinstance(part, list) and part}
     if not lists:
-        return _table_of(name, [content])
+        return table_of_arrays(name, {key: [cell] for key, cell in content.items()})
     longest = max(map(len, lists.values()))
     columns = {key: part for key, part in lists.items() if len(part) == longest}
     if len(columns) == 1 and all(isinstance(record, dict) for part in columns.values() for record in part):
         return _table_of(name, *columns.values())  # records inside a wrapper
     # A much shorter list, such as the class names, is no column; a slightly shorter one is a fault.
-    return table_of_arrays(name, {key: part for key, part in lists.items() if len(part) > longest / 2})
+    class_lists = {key: part for key, part in lists.items() if names_a_class_list(key) and len(part) <= longest / 2}
+    table = table_of_arrays(name, {key: part for key, part in lists.items() if len(part) > longest / 2})
+    return with_class_lists(table, class_lists)
+
+
+def _truths_in(record: dict[str, Any]) -> int:
+    """The length of its longest list of true labels."""
+    lists = (part for key, part in record.items() if isinstance(part, list) and parse(key).role == "truth")
+    return max(map(len, lists), default=0)
+
+
+def _run_key(keys: Iterable[str]) -> str | None:
+    return next((key for key in keys if any(is_named(key, kind) for kind in ("model", "fold", "repeat"))), None)
+
+
+def _are_runs(records: list[dict[str, Any]], fewest: int = 2) -> bool:
+    """Whether each record holds the rows of one model, fold or seed, rather than the labels of one row."""
+    if not fewest <= len(records) <= limits.MODELS or not _run_key(records[0]):
+        return False
+    keys = [key for key in records[0] if _run_key([key])]
+    distinct = {str([record.get(key) for key in keys]) for record in records}
+    return len(distinct) == len(records) and all(_truths_in(record) > len(records) for record in records)
+
+
+def _of_run(name: str, run: dict[str, Any]) -> Table:
+    table = _of_lists(name, run)
+    rows = np.zeros(len(table), np.int32)
+    keys = (key for key in run if _run_key([key]) and key not in table.names)
+    return table.adding(*(Column.of_codes(key, rows, [str(run[key])]) for key in keys))
 
 
 def _of_mappings(name: str, content: dict[str, dict[str, Any]]) -> Table:
