@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MUTED, RULE, PAPER, HEAT = "#57606a", "#c5ccd3", "#ffffff", "#3d6aa8"
 VARIABLES = {MUTED: "muted", RULE: "rule", PAPER: "paper"} | {c: f"c{i}" for i, c in enumerate(COLOURS)}
-FONTS = "Inter, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
+FONTS = "Inter, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, 'DejaVu Sans', sans-serif"
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "font.size": 9,
@@ -95,9 +95,10 @@ class Chart:
         if legend is not None:
             self.figure.legend.append((look, legend))
 
-    def points(self, look: Look, x: Sequence[float], y: Sequence[float], size: float = 8) -> None:
+    def points(self, look: Look, x: Sequence[float], y: Sequence[float], size: float = 8, rank: int = 0) -> None:
+        """The best model's point lies on top."""
         style = {"marker": look.marker, "markersize": size, "markeredgecolor": PAPER, "linestyle": ""}
-        self.axes.plot(x, y, color=look.colour, clip_on=False, zorder=3, **style)  # type: ignore[arg-type]
+        self.axes.plot(x, y, color=look.colour, clip_on=False, zorder=3.9 - rank / 100, **style)  # type: ignore[arg-type]
 
 
 @contextmanager
@@ -118,7 +119,7 @@ def chart(
         )
         axes.patch.set_visible(False)
         for axis, (start, end), label in zip((axes.xaxis, axes.yaxis), (x, y), labels or ("", ""), strict=True):
-            ticks = round_ticks(start, end, 5) if labels else []
+            ticks = round_ticks(start, end) if labels else []
             axis.set_ticks(ticks, [f"{round(tick, 12):g}".replace("-", MINUS) for tick in ticks])
             axis.set_label_text(label)
         axes.set_xlim(x[0] - pad * (x[1] - x[0]), x[1] + pad * (x[1] - x[0]))

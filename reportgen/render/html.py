@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -67,7 +68,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         return Markup(loader.get_source(environment, name)[0])
 
     environment.filters |= {name: getattr(formatting, name) for name in FILTERS}
-    environment.filters |= {"csp_hash": _csp_hash, "markdown": _markdown}
+    environment.filters |= {"breakable": _breakable, "csp_hash": _csp_hash, "markdown": _markdown}
     environment.globals["asset"] = asset
     return environment
 
@@ -77,6 +78,11 @@ def _logo(folder: Path) -> str:
         if (folder / name).is_file():
             return f"data:{kind};base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
     return ""
+
+
+def _breakable(name: str) -> Markup:
+    """A long name such as a_b_c wraps after its punctuation, rather than within a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/=])(?=[^\W_])", name) if re.search(r"\S{25}", name) else [name])
 
 
 def _csp_hash(script: str) -> str:

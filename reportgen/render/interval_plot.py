@@ -29,6 +29,10 @@ class IntervalPlot:
     worse_side: str  # "left" or "right" of the reference, which is shaded; "" for neither
     axis_text: str
 
+    @property
+    def has_long_names(self) -> bool:
+        return any(len(mark.look.name) > 28 for mark in self.marks)
+
 
 def interval_plot(
     entries: Sequence[tuple[Look, Estimate, str]],

@@ -8,9 +8,9 @@ from reportgen.evaluation import Definition, Estimate, Evaluation, Model
 
 # Okabe and Ito's colours, darkened where they would be faint as text. Shapes repeat what colour says.
 COLOURS = ("#0072b2", "#c45300", "#00805d", "#ab4d86", "#946800", "#6a51c4", "#1b7f93", "#8a5a3c")
-GLYPHS = ("●", "■", "▲", "◆", "▼", "★", "✚", "✖")
-MARKERS = ("o", "s", "^", "D", "v", "*", "P", "X")
-MOST_DRAWN = 6  # models in one figure, or with figures of their own
+GLYPHS = ("●", "■", "▲", "◆", "▼", "✚", "✖", "★")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+MOST_DRAWN = 6  # models shown in full; the rest are folded away, and only ranked in the PDF
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,19 @@ class Page:
         self.models = report.ranked
         self.leader = self.models[0]
         self.focus = next((model for model in self.models if model.name == report.candidate), self.leader)
+        # The candidate is shown in full wherever it ranks.
+        best = [model.name for model in self.models if model is not self.focus][: MOST_DRAWN - 1]
+        self.featured = [model for model in self.models if model is self.focus or model.name in best]
+        self.others = [model for model in self.models if model is not self.focus and model.name not in best]
+        self.featured_first = self.featured + self.others
         self.lead = report.definitions[report.metric]
         self.is_binary = report.task == "binary"
         self.level = f"{100 * report.confidence:g}%"
 
     @cached_property
     def looks(self) -> dict[str, Look]:
-        """A few models keep their colours whatever the ranking; of many, the best get them."""
-        order = self.report.models if len(self.models) <= len(COLOURS) else self.models
+        """A few models keep their colours whatever the ranking; of many, the featured get them."""
+        order = self.report.models if len(self.models) <= len(COLOURS) else self.featured_first
         return {model.name: Look.numbered(model.name, index) for index, model in enumerate(order)}
 
     def look(self, model: Model) -> Look:

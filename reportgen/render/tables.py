@@ -1,6 +1,6 @@
 """The tables of values that several sections and the terminal share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.evaluation import Metrics, Model
 from reportgen.formatting import quoted
@@ -38,6 +38,15 @@ def model_row(page: Page, model: Model, metrics: Metrics, keys: list[str]) -> Ro
 def baseline_row(page: Page, metrics: Metrics, keys: list[str]) -> Row:
     """Without intervals: most of its values are fixed by what it is."""
     return Row(BASELINE.name, [page.show(key, metrics.get(key), interval=False) for key in keys], BASELINE)
+
+
+def split(page: Page, table: Grid) -> tuple[Grid, Grid]:
+    """A table of models in two: the featured ones with the baseline, and the others."""
+    others = set(map(page.look, page.others))
+    return (
+        replace(table, rows=[row for row in table.rows if row.look not in others]),
+        replace(table, rows=[row for row in table.rows if row.look in others]),
+    )
 
 
 def headline_keys(page: Page) -> list[str]:

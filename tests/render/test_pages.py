@@ -14,6 +14,7 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError, OutputWarning
+from reportgen.render import pdf as pdf_module
 
 HOSTILE = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)> $x^$ {{ 7*7 }} \x1b[31m']
 
@@ -86,6 +87,59 @@ def test_long_names_never_widen_the_page(visit, tmp_path, shape):
     page = visit(saved(long_names(*shape), tmp_path), width=390, color_scheme="dark")
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def overflowing(box, left, right):
+    """The text that lies outside the margins, or outside its own table cell."""
+    if type(box).__name__ == "TableCellBox":
+        left, right = max(left, box.border_box_x()), min(right, box.border_box_x() + box.border_width())
+    if getattr(box, "text", "").strip() and not left - 1 <= box.position_x <= right + 1 - box.width:
+        yield box.text
+    for child in getattr(box, "children", ()):
+        yield from overflowing(child, left, right)
+
+
+def many_models(**options):
+    scores = {f"model_{m}_" + "y" * 52: two_models(seed=0, noise=m / 10).prob_b for m in range(30)}
+    return reportgen.evaluate(y_true=two_models().y_true, y_score=scores, **options)
+
+
+def twenty_classes():
+    frame, names = multiclass(6000, 20), np.array([f"class_{k:04}_" + "x" * 49 for k in range(20)])
+    return reportgen.evaluate(y_true=names[frame.y_true], y_score=frame.filter(like="prob").set_axis(names, axis=1))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        many_models,
+        twenty_classes,
+        lambda: long_names(2, 3),
+        lambda: long_names(24, 2),
+        lambda: reportgen.evaluate(SAMPLES / "abalone", slice="length"),
+    ],
+    ids=["30 models", "20 classes", "2 classes", "24 classes", "slices"],
+)
+def test_nothing_in_the_pdf_overflows(make, monkeypatch):
+    """In DejaVu Sans, the widest font that the PDF may fall back on."""
+    monkeypatch.setattr(pdf_module, "to_pdf", str.encode)
+    html = make().files(["pdf"])["report.pdf"].decode().replace("Inter,", "'DejaVu Sans',")
+    pages = [page._page_box for page in pdf_module.import_weasyprint().HTML(string=html).render().pages]
+    assert [text for p in pages for text in overflowing(p, p.content_box_x(), p.content_box_x() + p.width)] == []
+    assert len(pages) <= 16
+
+
+def test_of_many_models_the_best_and_the_candidate_are_shown(visit, tmp_path):
+    report = many_models(candidate="model_29_" + "y" * 52, require="beats-baseline")
+    page = visit(saved(report, tmp_path))
+    names = page.locator("#verdict tbody th:visible").all_inner_texts()
+    assert len(names) == 7
+    assert "model_29_" in names[-2]
+    page.locator("#verdict").get_by_text("24 more models").click()
+    assert page.locator("#verdict tbody th:visible").count() == 31
+    first, *rest = pdf_pages(report)
+    assert "These are 6 of 30 models." in first
+    assert all(f"model_{m}_" in re.sub(r"[\s\u200b]", "", "".join(rest)) for m in range(30))
 
 
 def test_a_thousand_classes(visit, tmp_path):

@@ -10,7 +10,7 @@ KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
 
 
 def view(page: Page) -> dict[str, Any] | None:
-    having = [(model, model.calibration) for model in page.models if model.calibration]
+    having = [(model, model.calibration) for model in page.featured_first if model.calibration]
     if not having:
         return None
     cards = [

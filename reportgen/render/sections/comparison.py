@@ -4,10 +4,8 @@ from reportgen.evaluation import Comparison, Estimate
 from reportgen.formatting import count, mid_sentence, p_value
 from reportgen.render.interval_plot import interval_plot
 from reportgen.render.page import Page, Shown
-from reportgen.render.tables import Grid, Row
+from reportgen.render.tables import Grid, Row, split
 from reportgen.render.wording.verdict import fixed_and_broken
-
-MOST_PLOTTED = 10
 
 
 def view(page: Page) -> dict[str, Any] | None:
@@ -21,14 +19,16 @@ def view(page: Page) -> dict[str, Any] | None:
     if report.metric == "accuracy":  # the same test twice
         del by_metric["error_rate"]
     leads = by_metric[report.metric]
-    gaps = [(page.look(m), _from_leader(page, leads[m.name])) for m in page.models if m.name in leads]
-    entries = [(look, gap, _signed(page, report.metric, gap).value) for look, gap in gaps[:MOST_PLOTTED]]
+    gaps = [(page.look(m), _from_leader(page, leads[m.name])) for m in page.featured if m.name in leads]
+    entries = [(look, gap, _signed(page, report.metric, gap).value) for look, gap in gaps]
     unit = "points" if page.lead.unit == "share" else ""
     axis = f"Difference in {mid_sentence(page.lead.title)}{', in percentage points,' if unit else ''}"
-    texts = f"Level with {page.leader.name}", f"{axis} with {page.level} interval"
+    texts = "Level with the leader", f"{axis} with {page.level} interval"
     return {
         "plot": interval_plot(entries, 0, unit, texts),
-        "tables": [(report.definitions[key].title, _table(page, key, tests)) for key, tests in by_metric.items()],
+        "tables": [
+            (report.definitions[key].title, split(page, _table(page, key, tests))) for key, tests in by_metric.items()
+        ],
         "pairs": sum(c.metric == report.metric for c in report.comparisons),
     }
 

@@ -39,9 +39,9 @@ class Matrix:
 
 def view(page: Page) -> dict[str, Any] | None:
     if page.report.task == "multilabel":
-        tables = [(page.look(m), _by_label(page, m)) for m in page.models[:MOST_DRAWN] if m.per_class[0].cells]
+        tables = [(page.look(m), _by_label(page, m)) for m in page.featured if m.per_class[0].cells]
         return {"labels": tables} if tables else None
-    models = [model for model in page.models if model.confusion]
+    models = [model for model in page.featured_first if model.confusion]
     if not models:
         return None
     if len(page.report.classes) <= MOST_CLASSES:

@@ -13,7 +13,7 @@ KINDS: dict[Kind, tuple[str, str, tuple[str, str]]] = {  # title, the metric of 
 
 
 def view(page: Page) -> dict[str, Any] | None:
-    having = [model for model in page.models if model.curves]
+    having = [model for model in page.featured_first if model.curves]
     if not having:
         return None
     models = having[:MOST_DRAWN]
@@ -21,6 +21,7 @@ def view(page: Page) -> dict[str, Any] | None:
     return {
         "figures": [(KINDS[kind][0], *_overall(page, models, kind)) for kind in KINDS],
         "classes": [(page.report.classes[i], [_of_class(page, models, i, kind) for kind in KINDS]) for i in indexes],
+        "first": page.look(models[0]),
         "left_out": len(having) - len(models),
         "has_points": page.is_binary and any(model.confusion for model in models),
     }
@@ -36,18 +37,20 @@ def _overall(page: Page, models: list[Model], kind: Kind) -> tuple[str, Figure]:
             keys = ("fpr", "recall") if kind == "roc" else ("recall", "precision")
             x, y = (model.metrics[k].value if k in model.metrics else None for k in keys)
             if x is not None and y is not None:
-                c.points(page.look(model), [x], [y])
+                c.points(page.look(model), [x], [y], rank=rank)
         _chance(c, kind, chance, number(chance))
     return page.report.definitions[key].title, c.figure
 
 
-def _of_class(page: Page, models: list[Model], index: int, kind: Kind) -> Figure:
-    label = page.report.classes[index]
+def _of_class(page: Page, models: list[Model], index: int, kind: Kind) -> tuple[Figure, str]:
+    """With the first model's area: near-perfect curves all look alike."""
+    label, key = page.report.classes[index], KINDS[kind][1]
     with chart(f"{KINDS[kind][0]} of {quoted(label)} against the rest", THUMBNAIL, None) as c:
         for rank, model in enumerate(models):
             _draw(c, page, model, model.per_class[index].curves, kind, None, rank)
         _chance(c, kind, page.share_of(label), None)
-    return c.figure
+    area = page.show(key, models[0].per_class[index].metrics.get(key), interval=False)
+    return c.figure, f"{'AUC' if kind == 'roc' else 'AP'} {area.value}"
 
 
 def _draw(c: Chart, page: Page, model: Model, curves: Curves | None, kind: Kind, legend: str | None, rank: int) -> None:

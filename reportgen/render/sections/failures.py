@@ -6,7 +6,7 @@ from reportgen.formatting import count, mid_sentence, percent, percents, signifi
 from reportgen.render.interval_plot import IntervalPlot, interval_plot
 from reportgen.render.page import MOST_DRAWN, Look, Page, Shown
 from reportgen.render.sections.confusion import BLANK, MOST_CLASSES, confused_pairs
-from reportgen.render.tables import Grid, Row, headline_keys
+from reportgen.render.tables import Grid, Row, headline_keys, split
 from reportgen.render.wording.slices import slice_faults
 
 MOST_PLOTTED = 12
@@ -14,7 +14,7 @@ OTHERS_SLICES = 25  # rows of a slice table for a model other than the first
 
 
 def view(page: Page) -> dict[str, Any] | None:
-    models = sorted(page.models, key=lambda model: model is not page.focus)[:MOST_DRAWN]
+    models = sorted(page.featured, key=lambda model: model is not page.focus)
     has_pairs = page.report.task == "multiclass" and 3 < len(page.report.classes) <= MOST_CLASSES
     shared = page.report.shared_mistakes
     parts = {
@@ -88,7 +88,7 @@ def _spread(page: Page, kind: str) -> dict[str, Any] | None:
     lead = page.report.metric
     found: list[tuple[Model, list[Fold], Spread]] = [
         (model, getattr(model, f"{kind}s"), spread)
-        for model in page.models
+        for model in page.featured_first
         if (spread := getattr(model, f"{kind}_spread").get(lead))
     ]
     if not found:
@@ -118,7 +118,7 @@ def _spread(page: Page, kind: str) -> dict[str, Any] | None:
             for fold in folds
         ]
         each.append((page.look(model), Grid(kind.capitalize(), ["Rows", *map(page.heading, keys)], lines)))
-    return {"kind": kind, "table": Grid("Model", headings, rows), "each": each}
+    return {"kind": kind, "tables": split(page, Grid("Model", headings, rows)), "each": each}
 
 
 def _mistakes(page: Page, model: Model | None, mistakes: list[Mistake]) -> dict[str, Any]:

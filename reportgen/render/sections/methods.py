@@ -22,6 +22,7 @@ def view(page: Page) -> dict[str, Any]:
         "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
         "classes_left_out": len(sizes) - len(shown),
         "command": shlex.join(["reportgen", "build"] * from_files + report.arguments),
+        "notes": sorted(report.notes, key=lambda note: note.level != "warning"),
         "absent": list(_absent(page)),
         "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")},
     }

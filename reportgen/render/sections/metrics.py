@@ -4,10 +4,9 @@ from typing import Any
 from reportgen.evaluation import ClassResult, Model
 from reportgen.formatting import count, p_value, quoted
 from reportgen.render.page import BASELINE, MOST_DRAWN, Look, Page, Shown
-from reportgen.render.tables import VERDICTS, Grid, Row, baseline_row, model_row
+from reportgen.render.tables import VERDICTS, Grid, Row, baseline_row, model_row, split
 from reportgen.render.wording.verdict import cost_range
 
-MODELS_ACROSS = 5
 FEW_CLASSES, LEADER_CLASSES = 30, 1000  # rows of a per-class table: for any model, and for the leader
 FAMILIES = {"overall": "Overall", "class": "", "ranking": "Ranking", "probability": "Probabilities"}
 
@@ -35,14 +34,15 @@ def view(page: Page) -> dict[str, Any]:
             main.setdefault(FAMILIES[definitions[key].family] or of_class, []).append(key)
         else:
             averages.setdefault(f"{key.rpartition('_')[2].capitalize()} averages", []).append(key)
-    chunks = [page.models[start : start + MODELS_ACROSS] for start in range(0, len(page.models), MODELS_ACROSS)]
+    chunks = [page.featured_first[start : start + MOST_DRAWN] for start in range(0, len(page.models), MOST_DRAWN)]
     return {
         "main": [_side_by_side(page, models, main) for models in chunks],
         "averages": [_side_by_side(page, models, averages) for models in chunks] if averages else [],
         "undefined": _reasons(page, present),
-        "by_class": _by_class(page) if page.is_binary else [],
+        "by_class": [split(page, table) for table in _by_class(page)] if page.is_binary else [],
         "by_model": [] if page.is_binary else _by_model(page),
-        "tests": _tests(page),
+        "tests": split(page, _tests(page)),
+        "ranks": _ranks(page),
     }
 
 
@@ -86,20 +86,30 @@ def _by_class(page: Page) -> list[Grid]:
 def _by_model(page: Page) -> list[tuple[Look, Grid]]:
     """More classes: a table for each model. Of many classes, the weakest come first."""
     many = len(page.report.classes) > FEW_CLASSES
-    entries = [(page.look(model), model.per_class) for model in page.models[:MOST_DRAWN]]
     tables: list[tuple[Look, Grid]] = []
-    for look, results in entries + [(BASELINE, page.report.baseline.per_class)] * (not many):
+    for model in page.featured:
+        results = model.per_class
         keys = _class_keys(page, results[:1])
         sized = list(zip(results, page.report.class_counts, strict=True))
         if many:
             merit = "f1" if "f1" in keys else keys[0]
             sized.sort(key=lambda entry: 2 if (value := entry[0].metrics[merit].value) is None else value)
         rows = [
-            Row(result.label, [Shown(count(size)), *(page.show(k, result.metrics[k], look != BASELINE) for k in keys)])
+            Row(result.label, [Shown(count(size)), *(page.show(k, result.metrics[k]) for k in keys)])
             for result, size in sized[: FEW_CLASSES if tables else LEADER_CLASSES]
         ]
-        tables.append((look, Grid("Class", ["Rows", *map(page.heading, keys)], rows)))
+        tables.append((page.look(model), Grid("Class", ["Rows", *map(page.heading, keys)], rows)))
     return tables
+
+
+def _ranks(page: Page) -> Grid:
+    """A line for each model that is not featured: all that the PDF says of them."""
+    key, rows = page.report.metric, []
+    for model in page.others:
+        shown, verdict = page.show(key, model.metrics.get(key)), model.vs_baseline.verdict
+        cells = [Shown(shown.value), Shown(shown.interval)]
+        rows.append(Row(model.name, cells, None, VERDICTS[verdict], verdict))
+    return Grid("Model", [page.heading(key), f"{page.level} interval"], rows)
 
 
 def _tests(page: Page) -> Grid:

@@ -23,7 +23,7 @@ class Step:
 
 
 def view(page: Page) -> dict[str, Any] | None:
-    having = [(model, model.thresholds) for model in page.models if model.thresholds]
+    having = [(model, model.thresholds) for model in page.featured_first if model.thresholds]
     if not having:
         return None
     shown = having[:MOST_DRAWN]
