@@ -78,7 +78,8 @@ def counted(amount: float, noun: str, plural: str = "") -> str:
 def mid_sentence(title: str) -> str:
     """A metric's title in lower case, unless it starts with an abbreviation or a name."""
     first = title.split()[0]
-    return title[0].lower() + title[1:] if first.isalpha() and first.istitle() and first != "Brier" else title
+    is_word = re.fullmatch(r"[A-Z][a-z]+(-\d+)?", first) and first not in ("Brier", "Hamming")
+    return title[0].lower() + title[1:] if is_word else title
 
 
 def printable(text: str) -> str:

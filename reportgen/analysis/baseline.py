@@ -12,7 +12,7 @@ from reportgen.analysis.evidence import Evidence, Shares
 from reportgen.analysis.label_estimates import effect_on
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.labels import ACCURACY
-from reportgen.analysis.significance import binomial_tail, holm, mcnemar
+from reportgen.analysis.significance import binomial_tail, fisher_greater, holm, mcnemar
 from reportgen.analysis.tally import scored
 from reportgen.analysis.task import Task
 from reportgen.analysis.units import Units
@@ -20,6 +20,8 @@ from reportgen.evaluation import Verdict
 from reportgen.predictions import Floats, Mask, Rows
 
 BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact test
+# In a binary task these equal the constant rule's just when the predictions are independent of the truth.
+BY_ASSOCIATION = ("balanced_accuracy", "mcc", "kappa", "precision", "npv", "recall_macro", "specificity_macro")
 CONTENDERS = 5  # constant rules tested by resampling
 
 
@@ -87,12 +89,26 @@ def against_constants(evidence: Evidence, metric: LabelMetric) -> Contest:
         return metric(c) - np.stack([metric(c.of_constant(rule)) for rule, _ in rules])
 
     gaps, draws = leads(evidence.counts), evidence.resample(leads, differences.CAUTIOUS_PRIOR)
-    contests = [
-        Contest(differences.of_draws(float(gap), row, evidence.task, evidence.alpha), rule)
-        for (rule, _), gap, row in zip(rules, gaps, draws, strict=True)
-        if not metric.sign * gaps[0] <= 0 or abs(gap - gaps[0]) < 1e-12
-    ]
-    return max(contests, key=lambda contest: contest.gap.p_value)
+    exact_p = _p_of_association(evidence) if metric.key in BY_ASSOCIATION else 0
+
+    def contest(index: int) -> Contest:
+        rule, task, alpha = rules[index][0], evidence.task, evidence.alpha
+        gap = differences.of_draws(float(gaps[index]), draws[index], task, alpha)
+        gap = gap.resting_on(evidence.units_in(task.differs(evidence.answers[1], rule)), alpha)
+        return Contest(gap.no_surer_than(exact_p, alpha), rule)
+
+    trails = metric.sign * gaps[0] <= 0
+    rivals = np.flatnonzero(np.abs(gaps - gaps[0]) < 1e-12).tolist() if trails else range(len(rules))
+    return max(map(contest, rivals), key=lambda c: c.gap.p_value)
+
+
+def _p_of_association(evidence: Evidence) -> float:
+    """Fisher's two-sided test of a plain two-by-two table, and 0 for any other. Draws alone find too many wins."""
+    c = evidence.counts
+    if evidence.task.positive is None or evidence.units or c.blank.any():
+        return 0
+    sides = (float(c.tp[1]), float(c.actual[1])), (float(c.fp[1]), float(c.actual[0]))
+    return min(2 * fisher_greater(*sides[0], *sides[1]), 2 * fisher_greater(*sides[1], *sides[0]), 1)
 
 
 def _against_constants_exactly(evidence: Evidence, metric: LabelMetric) -> Contest:

@@ -1,6 +1,8 @@
 """Whether probabilities mean what they say: reliability bins, ECE, slope and intercept."""
 
 import math
+from dataclasses import dataclass
+from typing import final
 
 import numpy as np
 from scipy import special
@@ -35,13 +37,14 @@ def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tu
         for i in filled
     ]
     ece = _ece(*(sums[filled] / effect for sums in (rows, hits, stated)))
-    slope, intercept = _fit(forecasts, effect)
+    points = _Points.of(forecasts, effect)
+    slope, intercept = points.fit()
     found = {ECE: ece, CALIBRATION_SLOPE: slope, CALIBRATION_INTERCEPT: intercept}
     metrics = {
         metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
         for metric, value in found.items()
     }
-    return Calibration(bins, _diagnose(ece, slope, intercept, binary, alpha)), metrics
+    return Calibration(bins, _diagnose(points, ece, slope, intercept, binary, alpha)), metrics
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
@@ -70,16 +73,44 @@ def _ece(rows: Floats, hits: Floats, stated: Floats) -> Uncertain:
     return Uncertain(value, bounds)
 
 
-def _fit(forecasts: Split, effect: float) -> tuple[Uncertain | None, Uncertain | None]:
-    """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
-    if not all(side.total for side in forecasts.sides):
-        return None, None
-    (hits, hit_logits), (misses, miss_logits) = map(_pooled_logits, forecasts.sides)
-    mass, logits = np.r_[hits, misses] / effect, np.r_[hit_logits, miss_logits]
-    outcome, ones = np.arange(len(mass)) < len(hits), np.ones(len(mass))
-    separated = hit_logits[0] >= miss_logits[-1] - 1e-9 or miss_logits[0] >= hit_logits[-1] - 1e-9
-    slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, mass)
-    return slope, _logistic(ones[:, None], logits, outcome, mass)
+@final
+@dataclass(frozen=True)
+class _Points:
+    """The forecasts on the logit scale, with their outcomes and what they weigh in plain rows."""
+
+    logits: Floats
+    outcome: Mask
+    mass: Floats
+
+    @classmethod
+    def of(cls, forecasts: Split, effect: float) -> "_Points":
+        (hits, hit_logits), (misses, miss_logits) = map(_pooled_logits, forecasts.sides)
+        mass = np.r_[hits, misses] / effect
+        return cls(np.r_[hit_logits, miss_logits], np.arange(len(mass)) < len(hits), mass)
+
+    def fit(self) -> tuple[Uncertain | None, Uncertain | None]:
+        """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
+        logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.mass))
+        if outcome.all() or not outcome.any():
+            return None, None
+        separated = self._clearance(outcome) >= -1e-9 or self._clearance(~outcome) >= -1e-9
+        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.mass)
+        return slope, _logistic(ones[:, None], logits, outcome, self.mass)
+
+    def surplus(self) -> Uncertain:
+        """Events seen less events forecast. Unlike the intercept, it stays sound at probabilities of 0 and 1."""
+        stated = special.expit(self.logits)
+        residual = self.outcome - stated
+        variance = max(self.mass @ residual**2, self.mass @ (stated * (1 - stated)))
+        return wald(float(self.mass @ residual), float(variance))
+
+    def is_inverted(self, alpha: float) -> bool:
+        """Every event lies below every other row, too often for chance. No slope can be fitted to that."""
+        fewer = min(self.mass @ self.outcome, self.mass @ ~self.outcome)
+        return bool(2 ** (1 - fewer) < alpha and self._clearance(~self.outcome) > 1e-9)
+
+    def _clearance(self, upper: Mask) -> float:
+        return float(self.logits[upper].min() - self.logits[~upper].max())
 
 
 def _pooled_logits(side: Histogram) -> tuple[Floats, Floats]:
@@ -114,23 +145,25 @@ def _logistic(design: Floats, offset: Floats, outcome: Mask, mass: Floats) -> Un
 
 
 def _diagnose(
-    ece: Uncertain, slope: Uncertain | None, intercept: Uncertain | None, binary: bool, alpha: float
+    points: _Points, ece: Uncertain, slope: Uncertain | None, intercept: Uncertain | None, binary: bool, alpha: float
 ) -> list[Diagnosis]:
     """Three looks at one question share its alpha."""
     undefined = Estimate.undefined("")
     shape, level = (fit.estimate(alpha / 3) if fit else undefined for fit in (slope, intercept))
-    if shape.is_below(0):
+    if shape.is_below(0) or points.is_inverted(alpha / 3):
         return ["reversed"]
+    levels = [points.surplus().estimate(alpha / 3), *([level] if intercept else [])]
+    too_high, too_low = all(e.is_below(0) for e in levels), all(e.is_above(0) for e in levels)
     signs: dict[Diagnosis, bool]
     if binary:
         signs = {
-            "over_estimates": level.is_below(0),
-            "under_estimates": level.is_above(0),
+            "over_estimates": too_high,
+            "under_estimates": too_low,
             "over_confident": shape.is_below(1),
             "under_confident": shape.is_above(1),
         }
     else:  # the probability is a confidence, so its level is what over- and under-confident mean
-        signs = {"over_confident": level.is_below(0), "under_confident": level.is_above(0)}
+        signs = {"over_confident": too_high, "under_confident": too_low}
     if found := [diagnosis for diagnosis, seen in signs.items() if seen]:
         return found
     if shape.is_below(1) or shape.is_above(1) or ece.estimate(alpha / 3).is_above(0):

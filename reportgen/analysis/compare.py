@@ -21,7 +21,8 @@ def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparis
     comparisons: list[Comparison] = []
     standing = None
     for key in dict.fromkeys([study.lead.key, ERROR_RATE.key, ROC_AUC.key]):
-        gaps = {pair: gap for pair in study.pairs if (gap := _difference(study, key, *pair))}
+        found = {pair: _difference(study, key, *pair) for pair in study.pairs}
+        gaps = {pair: gap.within(study.catalogue.all[key]) for pair, gap in found.items() if gap}
         adjusted = dict(zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True))
         for (a, b), gap in gaps.items():
             only = _only_right(study, a, b) if key in BY_ROWS_RIGHT else (None, None)
@@ -58,7 +59,8 @@ def _difference(study: Study, key: str, a: int, b: int) -> Difference | None:
         return differences.of_disagreements(only[0], only[1], study.rows, _effect(joint) if joint else 1, study.alpha)
     assert joint is not None
     draws = joint.resample(lambda x, y: metric(x) - metric(y), differences.CAUTIOUS_PRIOR)
-    return differences.of_draws(float(metric(first.counts) - metric(second.counts)), draws, task, study.alpha)
+    gap = differences.of_draws(float(metric(first.counts) - metric(second.counts)), draws, task, study.alpha)
+    return gap.resting_on(joint.units_in(joint.answers[1] != joint.answers[2]), study.alpha)
 
 
 def _effect(joint: Evidence) -> float:

@@ -1,12 +1,13 @@
 """Paired differences between two sets of predictions for the same rows: an interval and a test."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
 from reportgen.analysis.label_estimates import interval_of_draws
+from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.significance import mcnemar, mcnemar_z
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate
@@ -25,6 +26,26 @@ class Difference:
     def p_for(self, sign: int) -> float:
         """One-sided: small if the difference has this sign."""
         return self.p_value / 2 if sign * (self.estimate.value or 0) > 0 else 1.0
+
+    def within(self, metric: Metric) -> "Difference":
+        """No gap is wider than the metric's range."""
+        gap, span = self.estimate, metric.range[1] - metric.range[0]
+        if gap.value is None or gap.low is None or gap.high is None:
+            return self
+        return replace(self, estimate=Estimate(*np.clip([gap.value, gap.low, gap.high], -span, span).tolist()))
+
+    def resting_on(self, units: float, alpha: float) -> "Difference":
+        """An approximate test proves no more than the sign test would if all of these units went one way."""
+        return self.no_surer_than(min(2 ** (1 - units), 1), alpha)
+
+    def no_surer_than(self, p_value: float, alpha: float) -> "Difference":
+        """Where another test leaves the question open, the interval reaches 0."""
+        gap = self.estimate
+        if gap.value is None or gap.low is None or gap.high is None or self.p_value >= p_value:
+            return self
+        if p_value >= alpha:
+            gap = Estimate(gap.value, min(gap.low, 0.0), max(gap.high, 0.0))
+        return Difference(gap, p_value, min(self.z, z_score(p_value)))
 
     @classmethod
     def with_p(cls, estimate: Estimate, p_value: float) -> "Difference":
@@ -64,11 +85,12 @@ def of_draws(value: float, draws: Floats, task: Task, alpha: float) -> Differenc
 def of_scores(
     a: Uncertain, b: Uncertain, variances: tuple[float, float], covariance: float, alpha: float, delong: bool
 ) -> Difference:
-    variance = sum(variances) - 2 * covariance
-    # DeLong has nothing to go on where the rows show no spread, as with two perfect models.
-    if delong and variance > 1e-12 * sum(variances):
-        gap = wald(a.value - b.value, variance)
-        return Difference.with_p(gap.estimate(alpha), normal_p(gap.value / math.sqrt(variance)))
-    scale = math.sqrt(math.prod(variances))
+    scale, variance = math.sqrt(math.prod(variances)), sum(variances) - 2 * covariance
     gap = difference(a, b, float(np.clip(covariance / scale, -1, 1)) if scale > 1e-30 else 0)
-    return Difference.with_p(gap.estimate(alpha), gap.p_value() if abs(gap.value) > 1e-12 else 1.0)
+    # DeLong has nothing to go on where the rows show no spread, as with two perfect models.
+    if not delong or variance <= 1e-12 * sum(variances):
+        return Difference.with_p(gap.estimate(alpha), gap.p_value() if abs(gap.value) > 1e-12 else 1.0)
+    # Near an AUC of 1 the gap is skewed. MOVER's ends count where they are wider, unless they would undo the test.
+    (low, high), (skewed_low, skewed_high) = wald(gap.value, variance).bounds(alpha), gap.bounds(alpha)
+    low, high = low if low > 0 else min(low, skewed_low), high if high < 0 else max(high, skewed_high)
+    return Difference.with_p(Estimate.around(gap.value, low, high), normal_p(gap.value / math.sqrt(variance)))

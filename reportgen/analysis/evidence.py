@@ -14,7 +14,7 @@ from reportgen.analysis.counts import Counts, counts_of_cells
 from reportgen.analysis.tally import Cells
 from reportgen.analysis.task import Task
 from reportgen.analysis.units import BUCKETS, Units
-from reportgen.predictions import Codes, Floats
+from reportgen.predictions import Codes, Floats, Mask
 
 SEED = 0
 BLOCK = 2**18  # numbers drawn at a time
@@ -55,6 +55,12 @@ class Evidence:
         plain = plus + minus - mean**2 * whole
         return np.maximum((spread * allowance + unit**2 / 2) / (plain + unit / 2), row)
 
+    def units_in(self, cells: Mask | None = None) -> float:
+        """Kish's effective number of the units that have rows in these cells, or in any."""
+        chosen = np.ones(len(self.mass), bool) if cells is None else cells
+        squares = self._squares @ chosen if self._by_unit is None else ((self._by_unit @ chosen) ** 2).sum()
+        return float((self.mass @ chosen) ** 2 / squares) if squares else 0.0
+
     def resample(self, statistic: Callable[..., Floats], prior: float = 1) -> Floats:
         """Draws of a statistic of one `Counts` per model, on its last axis.
 
@@ -70,6 +76,14 @@ class Evidence:
             mass = np.hstack([self._draw(rng, size), scale * rng.standard_gamma(shape, (size, len(shape)))])
             draws.append(statistic(*(counts_of_cells(truth, p, mass, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
+
+    def subsample(self, statistic: Callable[[Counts], Floats], rows: int) -> Floats:
+        """Draws of a statistic on this many rows like these."""
+        rng, shares = np.random.default_rng(SEED), self.mass / self.mass.sum()
+        sizes = _blocks(len(shares) + self.task.classes, budget=1_000_000, most=20_000)
+        return np.concatenate(
+            [statistic(self.counts_of(rng.multinomial(rows, shares, n).astype(float))) for n in sizes]
+        )
 
     def resample_classes(self, statistic: Callable[[Counts], Floats], effect: Floats) -> Floats:
         """Draws of a per-class statistic, with each class as its own two-by-two table: (..., draws, class)."""
@@ -112,9 +126,9 @@ class Evidence:
         return table
 
 
-def _blocks(cells: int) -> Iterator[int]:
+def _blocks(cells: int, budget: int = 400_000, most: int = 2000) -> Iterator[int]:
     """Many cells make a statistic nearly normal, and then fewer draws find its tails."""
-    draws, size = int(np.clip(400_000 // cells, 400, 2000)), max(BLOCK // cells, 1)
+    draws, size = int(np.clip(budget // cells, 400, most)), max(BLOCK // cells, 1)
     return (min(size, draws - start) for start in range(0, draws, size))
 
 

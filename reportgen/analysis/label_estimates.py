@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.evidence import Evidence, Shares
 from reportgen.analysis.intervals import proportion, wilson
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.metrics.labels import ACCURACY, PRECISION, RECALL
+from reportgen.analysis.metrics.labels import ACCURACY, ERRORS_AVOIDED, PRECISION, RECALL, errors_avoided_against
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats
@@ -27,13 +27,17 @@ def effect_on(metric: LabelMetric, evidence: Evidence) -> Floats:
 def estimate_labels(evidence: Evidence, metrics: Sequence[LabelMetric]) -> Metrics:
     counts, alpha = evidence.counts, evidence.alpha
     drawn = [metric for metric in metrics if not metric.is_proportion]
+    if evidence.task.positive is not None:
+        # If each draw chose its own majority, none would give the baseline over 50% errors: too narrow near a tie.
+        fixed = errors_avoided_against(int(counts.actual.argmax()))
+        drawn = [fixed if metric is ERRORS_AVOIDED else metric for metric in drawn]
     draws: dict[str, Floats] = {}
     if drawn:
         rows = evidence.resample(lambda c: np.stack([metric(c) for metric in (ACCURACY, *drawn)]))
         draws = {metric.key: row for metric, row in zip((ACCURACY, *drawn), rows, strict=True)}
 
     def estimate(metric: LabelMetric) -> Estimate:
-        value = float(metric(counts))
+        value = float(np.clip(metric(counts), *metric.range))  # rounding can overshoot
         if math.isnan(value):
             return Estimate.undefined(metric.undefined_when)
         # Some averages are accuracy by another name, and one number should have one interval.
@@ -41,7 +45,7 @@ def estimate_labels(evidence: Evidence, metrics: Sequence[LabelMetric]) -> Metri
             metric = ACCURACY
         if metric.is_proportion:
             effective_rows = float(metric.ratio(counts).whole / effect_on(metric, evidence))
-            return proportion(min(value, 1), effective_rows).estimate(alpha)
+            return proportion(value, effective_rows).estimate(alpha)
         low, high = interval_of_draws(value, draws[metric.key], evidence.task, alpha)
         return Estimate.around(value, max(low, metric.range[0]), min(high, metric.range[1]))
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import LOG_LOSS, ROC_AUC
 from reportgen.analysis.study import Study
 from reportgen.analysis.tally import EPSILON
 from reportgen.evaluation import Model, Note
-from reportgen.formatting import count, counted, listed, number, quoted, quoted_list
+from reportgen.formatting import count, counted, listed, numbers, quoted, quoted_list
 
 ENOUGH = 30  # units of evidence per class; the coverage of the intervals is measured down to here
 
@@ -66,11 +67,16 @@ def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]
         yield Note(f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong.", "warning")
     if (entrant.scoring or entrant.forecasts) and (unscored := (tally.actual - tally.scored).sum()) > 1e-9:
         text = f"{name} has no finite score for {counted(unscored, 'row')}, left out of the score metrics only."
+        if not isinstance(study.lead, LabelMetric):
+            text += " Its verdict is against the baseline of the other rows, which may be easier ones."
         yield Note(text, "warning")
     auc = model.metrics.get(ROC_AUC.key)
     if auc and auc.value is not None and auc.value < 0.5 - 1e-12:
-        text = f"{name} has a ROC AUC of {number(auc.value)}, below chance: its score may belong to another class."
-        yield Note(text, "warning" if auc.is_below(0.5) else "info")
+        text = f"{name} has a ROC AUC of {numbers(auc.value, 0.5)[0]}, below chance"
+        if auc.is_below(0.5):
+            yield Note(f"{text}: its score may belong to another class.", "warning")
+        else:
+            yield Note(f"{text}, though these rows cannot tell it from 0.5.", "info")
     if tally.ruled_out:
         yield Note(
             f"{name} gives the true class a probability of 0 on {counted(tally.ruled_out, 'row')}. Log loss would be "

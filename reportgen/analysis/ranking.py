@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,6 +49,12 @@ class Ranking:
     def smaller_side(self) -> float:
         """In units of evidence."""
         return min(self.positives / self.unit[0], self.negatives / self.unit[1])
+
+    @cached_property
+    def tie_factor(self) -> float:
+        """What ties leave of a rank's variance. Those among negatives alone are ignored, which is safe."""
+        shares = (self.hits + self.tied) / (self.positives + self.negatives)
+        return max(1 - float(shares @ shares**2), 0)
 
     def error_bounds(self) -> tuple[float, float]:
         """The most that the order within ties could move ROC AUC, and average precision."""

@@ -103,8 +103,10 @@ class _Rule:
         gain, least = sign * gap.value, min(sign * gap.low, sign * gap.high)
         size, worst, _ = (text.replace("%", " points") for text in _shown(lead, abs(gain), abs(least), margin or 0))
         stands = f"its {title} is {size} {'better' if gain >= 0 else 'worse'} than that of {quoted(other)}"
+        if abs(gain) < 1e-12:
+            stands, gain = f"its {title} equals that of {quoted(other)}", 0
         if margin is None:
-            passed = least > 0 and found[0].p_adjusted < self.study.alpha
+            passed = gain > 0 and found[0].p_adjusted < self.study.alpha
             doubt = ", which chance could explain" if gain > 0 and not passed else ""
             return passed, f"{stands}{doubt} ({p_value(found[0].p_adjusted)})"
         return least >= -margin, f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}"

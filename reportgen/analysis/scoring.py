@@ -5,24 +5,34 @@ and its product with another model's is their covariance. For ROC AUC that is De
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import final
 
 import numpy as np
 
-from reportgen.analysis.intervals import Uncertain, difference, gamma_interval, logit_interval, proportion, wald
+from reportgen.analysis.intervals import (
+    Uncertain,
+    difference,
+    gamma_interval,
+    logit_interval,
+    proportion,
+    wald,
+    z_score,
+)
 from reportgen.analysis.metrics import RANKING, Catalogue
 from reportgen.analysis.metrics.declaration import Linearised
-from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL
+from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
 from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.tally import ModelTally, scored
 from reportgen.analysis.task import Task
+from reportgen.analysis.units import LONE
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats, Rows
 
 ONE_CLASS = "only one class has rows with scores"
 NOT_PROBABILITIES = "the scores are not probabilities"
+UNSEEN = 1 / 6  # of a perfect AUC's margin, the least that a high one gets; set by simulation
 Key = str | tuple[str, int]  # a metric, or a ranking metric of one class
 
 
@@ -42,11 +52,42 @@ class Ranked:
         """Plain rows need no second pass: the ranking's own cells give the variance."""
         value, influence, excess = self.metrics[key]
         rows = self.ranking.smaller_side
-        if rows < 1.5:  # a single row shows no spread of its own, so assume the most there can be
-            variance = value * (1 - value)
-        elif variance is None:
-            variance = self.ranking.variance(influence)
-        return logit_interval(min(value, 1), max(variance, 0), rows, excess)
+        spread = self.ranking.variance(influence) if variance is None else variance
+        if rows < LONE:
+            spread = value * (1 - value)
+        found = logit_interval(min(value, 1), max(spread, 0), rows, excess)
+        if key != ROC_AUC.key:
+            return found
+        return _cautious_auc(found, rows, [(self.chance_variance(variance), self.ranking)])
+
+    def chance_variance(self, variance: float | None) -> float:
+        """Mann and Whitney's, for the AUC of untied scores that say nothing. `variance` gives the design effect."""
+        r, effect = self.ranking, 1.0
+        if variance is not None:
+            plain = r.variance(self.metrics[ROC_AUC.key].influence)
+            effect = variance / plain if plain > 1e-30 else max(r.unit)
+        return effect * (r.positives + r.negatives + 1) / (12 * r.positives * r.negatives)
+
+
+def _cautious_auc(auc: Uncertain, units: float, chance: Sequence[tuple[float, Ranking]]) -> Uncertain:
+    """DeLong's variance shrinks just when a small class is lucky, so the end towards 0.5 gets two floors.
+
+    It leaves room for a badly ranked unit that the sample lacks, and it leaves out 0.5 only if the Mann-Whitney test
+    does too. The variances in `chance` add up to that test's.
+    """
+    gap, untied = auc.value - 0.5, math.sqrt(sum(variance for variance, _ in chance))
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        (low, high), z = auc.bounds(alpha), z_score(alpha)
+        margin = UNSEEN * (1 - (alpha / 2) ** (1 / units)) if abs(gap) > 0.25 else 0
+        if 0 < abs(gap) <= z * untied:  # seldom, so ties are seldom counted
+            by_chance = z * math.sqrt(sum(variance * ranking.tie_factor for variance, ranking in chance))
+            margin = max(margin, by_chance) if abs(gap) <= by_chance else margin
+        if gap > 0:
+            return max(min(low, auc.value - margin), 0), high
+        return low, min(max(high, auc.value + margin), 1)
+
+    return Uncertain(auc.value, bounds)
 
 
 @final
@@ -86,9 +127,18 @@ class Scoring:
         base, parts = self.catalogue.ranking[key][1], self._parts(key)
         if not self.is_averaged:
             return parts[0][1].uncertain(key, self.variances.get(key) if self.tally.units else None)
-        rows = 1 / sum(weight**2 / ranked.ranking.smaller_side for weight, ranked in parts)
-        excess = sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
-        return logit_interval(self._value(key), self.variances[key], rows, excess)
+        value, excess = self._value(key), sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
+        variance = value * (1 - value) if self.units(key) < LONE else self.variances[key]
+        found = logit_interval(value, variance, self.units(key), excess)
+        return _cautious_auc(found, self.units(key), self._chance(key)) if base == ROC_AUC.key else found
+
+    def units(self, key: str) -> float:
+        """How many units of evidence a metric rests on. For a ranking they are those of the smaller side."""
+        every = self.rows / (self.tally.units.typical if self.tally.units else 1)
+        if key in self.catalogue.means:
+            return every
+        sides = 1 / sum(weight**2 / ranked.ranking.smaller_side for weight, ranked in self._parts(key))
+        return min(sides, every) if self.is_averaged else sides
 
     def estimates(self) -> Metrics:
         reasons = dict.fromkeys(self.catalogue.ranking, ONE_CLASS) | dict.fromkeys(
@@ -168,6 +218,15 @@ class Scoring:
             return [(1, self.overall)]
         return [(self._weight(label, average), ranked) for label, ranked in self.classes.items()]
 
+    def _chance(self, key: str) -> list[tuple[float, Ranking]]:
+        """Each class's part in an averaged AUC's variance by chance. Pooled classes have no fixed level of chance."""
+        average = self.catalogue.ranking[key][2]
+        return [
+            (self._weight(label, average) ** 2 * r.chance_variance(self.variances.get((ROC_AUC.key, label))), r.ranking)
+            for label, r in self.classes.items()
+            if average != "micro"
+        ]
+
     def _value(self, key: str) -> float:
         base = self.catalogue.ranking[key][1]
         return min(math.fsum(weight * part.metrics[base].value for weight, part in self._parts(key)), 1)
@@ -190,5 +249,7 @@ def brier_skill(model: Scoring, baseline: Scoring) -> Estimate:
 
     log_own = Uncertain(log(brier.value), lambda alpha: (log(brier.bounds(alpha)[0]), log(brier.bounds(alpha)[1])))
     log_reference = wald(log(reference_mean), effect * spreads[1] / rows / reference_mean**2)
-    low, high = difference(log_own, log_reference, correlation).bounds(model.alpha)
+    ratio = difference(log_own, log_reference, correlation)
+    low, high = ratio.bounds(model.alpha)
+    high = min(high, max(ratio.value, 0) + math.log(1e6))  # two or three groups leave it all but unbounded
     return Estimate.around(1 - own_mean / reference_mean, 1 - math.exp(high), 1 - math.exp(low))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import special
 
 from reportgen.analysis import baseline, differences
 from reportgen.analysis.entrant import Entrant
 from reportgen.analysis.evidence import Evidence
-from reportgen.analysis.intervals import Uncertain, difference
+from reportgen.analysis.intervals import SMALLEST_P, Uncertain, difference, normal_p, z_score
 from reportgen.analysis.label_estimates import effect_on
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.labels import ERROR_RATE
@@ -71,11 +72,12 @@ def _tests(study: Study, whole: Entrant, part: Entrant) -> tuple[float | None, f
     reference = study.baseline(part.tally.scored, True).scoring
     assert reference is not None
     own, rule = part.scoring.uncertain(lead.key), reference.uncertain(lead.key)
+    freedom = max(part.scoring.units(lead.key) - 1, 1)  # a slice's variance may come from a handful of positives
 
     # Both are measured on rows that include the slice's, so taking them as independent errs on the safe side.
     def worse_than(other: Uncertain) -> float:
         gap = difference(own, other, 0)
-        return gap.p_value() / 2 if lead.sign * gap.value < 0 else 1
+        return float(special.stdtr(freedom, -z_score(gap.p_value()))) if lead.sign * gap.value < 0 else 1
 
     return rule.value, worse_than(whole.scoring.uncertain(lead.key)), worse_than(rule)
 
@@ -96,4 +98,17 @@ def _worse_than_rest(part: Evidence, whole: Evidence, lead: LabelMetric) -> floa
     gap = differences.of_draws(
         float(lead(part.counts) - lead(rest.counts)), own[:size] - others[::-1][:size], part.task, part.alpha
     )
-    return gap.p_for(-lead.sign)
+    p_value = gap.resting_on(min(part.units_in(), rest.units_in()), part.alpha).p_for(-lead.sign)
+    return max(p_value, _as_bad_by_chance(part, rest, lead)) if p_value < part.alpha else p_value
+
+
+def _as_bad_by_chance(part: Evidence, rest: Evidence, lead: LabelMetric) -> float:
+    """How often as many rows from the rest do as badly. A small slice often has an F1 or an MCC of 0 by luck alone."""
+    rows = max(round(float(part.counts.rows / effect_on(ERROR_RATE, part))), 1)
+    gains = lead.sign * (rest.subsample(lead, rows) - lead(part.counts))
+    gains = gains[~np.isnan(gains)]
+    if not len(gains):
+        return 1
+    # The draws cannot resolve a tiny p, so a normal tail carries on from them.
+    tail = normal_p(gains.mean() / gains.std()) / 2 if gains.std() > 0 else SMALLEST_P
+    return max(float(np.mean(gains < 1e-12)), tail)

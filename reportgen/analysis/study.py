@@ -83,7 +83,10 @@ class Study:
             return None
         own, rival = (self._scorings[who].uncertain(key) for who in (a, other))
         variances, delong = (sums[key, a, a], sums[key, other, other]), b is not None and key.startswith(ROC_AUC.key)
-        return differences.of_scores(own, rival, variances, sums[key, a, other], self.alpha, delong)
+        gap = differences.of_scores(own, rival, variances, sums[key, a, other], self.alpha, delong)
+        if b is None and key in self.catalogue.ranking:  # these intervals already allow for a small class
+            return gap
+        return gap.resting_on(min(self._scorings[who].units(key) for who in (a, a if b is None else b)), self.alpha)
 
     def _lead(self, chosen: Metric | None) -> Metric:
         labelled = [entrant.evidence is not None for entrant in self.entrants]

@@ -45,6 +45,11 @@ class Task:
     def classes_in(self, answer: int) -> Mask:
         return np.arange(self.classes) == answer if self.label_sets is None else self.label_sets[answer]
 
+    def differs(self, answers: Codes, classes: Mask) -> Mask:
+        """Which of these answers are not exactly those classes."""
+        same = classes if self.label_sets is None else (self.label_sets == classes).all(axis=1)
+        return ~np.append(same, False)[answers]
+
     def by_class(self, by_answer: Floats) -> Floats:
         return by_answer if self.label_sets is None else by_answer @ self.membership[:-1]
 

@@ -14,6 +14,7 @@ from reportgen.passes import Summable
 from reportgen.predictions import Codes, Floats, Rows
 
 BUCKETS = 1000  # more units than this are pooled, which still estimates a variance well
+LONE = 1.5  # fewer units show no spread of their own, so the most there can be is assumed
 
 
 def sums_by(codes: Codes, values: Floats | None, size: int = 0) -> Floats:
@@ -108,6 +109,6 @@ class Moments:
             return 1
         mean = self.total / mass
         plain, actual = self.squares - mean * self.total, float(self.of_units @ [1, -2 * mean, mean * mean])
-        if plain <= 1e-12 * self.squares:
+        if plain <= 1e-12 * self.squares or units.effective < LONE:
             return units.typical
         return max(actual / plain * units.allowance(alpha), units.typical_row)

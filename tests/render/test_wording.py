@@ -132,13 +132,19 @@ def test_the_verdict(source, options, pattern):
     assert re.search(pattern, said := verdict(source, **options)), said
 
 
-def rescaled(slope=1.0, shift=0.0, rows=4000):
-    return binary(rows, seed=3).assign(y_score=lambda f: expit(slope * logit(f.y_score) + shift))
+def rescaled(slope=1.0, shift=0.0, rows=4000, prevalence=0.4):
+    return binary(rows, 3, prevalence).assign(y_score=lambda f: expit(slope * logit(f.y_score) + shift))
 
 
 def tempered(power):
     frame = multiclass(3000)
     return frame.assign(probs=list(softmax(power * np.log(frame.filter(like="prob")), axis=1)))[["y_true", "probs"]]
+
+
+def hard(misses, alarms):
+    """Probabilities of 0 and 1."""
+    cells = [(1, 1.0, 200), (1, 0.0, misses), (0, 1.0, alarms), (0, 0.0, 200)]
+    return pd.DataFrame([cell[:2] for cell in cells for _ in range(cell[2])], columns=["y_true", "y_score"])
 
 
 def wavy():
@@ -152,12 +158,17 @@ def wavy():
     [
         (rescaled(), "No sign of trouble"),
         (rescaled(rows=25), "Too few rows"),
-        (rescaled(slope=2), "Over-confident: its probabilities are too close to 0 and 1"),
-        (rescaled(slope=0.5), "Under-confident"),
+        (rescaled(slope=2, prevalence=0.5), "Over-confident: its probabilities are too close to 0 and 1"),
+        (rescaled(slope=0.5, prevalence=0.5), "Under-confident"),
         (rescaled(slope=1.05, rows=200_000), "Slightly over-confident"),
         (rescaled(shift=-1), "Under-estimates the chance of “1”: it says 26"),
         (rescaled(shift=1), "Over-estimates the chance of “1”"),
         (rescaled(slope=-1).drop(columns="y_pred"), "The probabilities run the wrong way"),
+        (rescaled(slope=2), "Under-estimates the chance of “1”: it says 38.1%"),
+        (pd.DataFrame({"y_true": TRUTH, "y_score": 0.9 - 0.8 * TRUTH}), "The probabilities run the wrong way"),
+        (hard(misses=31, alarms=29), "Over-confident"),
+        (hard(misses=60, alarms=5), "Under-estimates"),
+        (pd.DataFrame({"y_true": 0, "y_score": np.linspace(0.3, 0.9, 200)}), "Over-estimates"),
         (wavy(), "Off in places"),
         (tempered(1), "No sign of trouble"),
         (tempered(2), "Over-confident: it is 8"),
@@ -184,6 +195,8 @@ def test_calibration(frame, start):
         (formatting.p_value(0.0496), "p = 0.0496"),
         (formatting.p_value(1), "p = 1"),
         (formatting.count(0.03), "0.03"),
+        (formatting.mid_sentence("Hamming loss"), "Hamming loss"),
+        (formatting.mid_sentence("Top-5 accuracy"), "top-5 accuracy"),
         (cost_range(1.54, 20.9), "between 1.6 and 20"),
         (cost_range(1.51, 1.58), "between 1.51 and 1.58"),
     ],

@@ -39,12 +39,13 @@ class Catalogue:
             raise InputError(f"--cost-fn and --cost-fp need a binary task, and this one is {task.kind}.")
         of_labels, means = list(OVERALL), list(LOSSES)
         ranking = [(scores.averaged(m, average), m.key, average) for m in RANKING for average in AVERAGES]
-        averages = [labels.averaged(metric, average) for metric in per_class for average in AVERAGES]
+        multilabel = task.kind == "multilabel"
+        averages = [labels.averaged(metric, average, multilabel) for metric in per_class for average in AVERAGES]
         if task.positive is not None:
             of_labels += [labels.expected_cost(*options.costs, task.positive)] if options.costs else []
             of_labels += [labels.for_class(metric, task.positive) for metric in (*per_class, *BINARY_ONLY)]
             ranking = [(metric, metric.key, "macro") for metric in RANKING]
-        elif task.kind == "multilabel":
+        elif multilabel:
             of_labels, means, per_class = list(MULTILABEL), [], [labels.LABEL_ERROR_RATE, *per_class]
         elif task.classes > 5:
             means.insert(0, scores.TOP5_ACCURACY)

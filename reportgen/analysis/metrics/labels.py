@@ -255,6 +255,11 @@ def expected_cost(miss: float, alarm: float, positive: int) -> LabelMetric:
     )
 
 
+def errors_avoided_against(label: int) -> LabelMetric:
+    """With the baseline's class fixed."""
+    return replace(ERRORS_AVOIDED, ratio=lambda c: Ratio(c.right - c.actual[..., label], c.rows - c.actual[..., label]))
+
+
 def for_class(metric: LabelMetric, label: int) -> LabelMetric:
     def ratio(c: Counts) -> Ratio:
         part, whole = metric.ratio(c)
@@ -263,7 +268,7 @@ def for_class(metric: LabelMetric, label: int) -> LabelMetric:
     return replace(metric, ratio=ratio)
 
 
-def averaged(metric: LabelMetric, average: Average) -> LabelMetric:
+def averaged(metric: LabelMetric, average: Average, multilabel: bool) -> LabelMetric:
     """Over the classes that are true or predicted. An undefined value counts as 0."""
 
     def ratio(c: Counts) -> Ratio:
@@ -278,7 +283,7 @@ def averaged(metric: LabelMetric, average: Average) -> LabelMetric:
         key=f"{metric.key}_{average}",
         title=f"{average.capitalize()} {mid_sentence(metric.title)}",
         average_of=metric.key,
-        can_lead=True,
+        can_lead=metric.can_lead or not multilabel,  # there a constant rule can give every label, or none
         ratio=ratio,
         is_proportion=False,
     )

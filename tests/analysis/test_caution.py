@@ -1,0 +1,127 @@
+"""Claims that little or lucky evidence must not support."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import binary, evaluation, multiclass, notes, table, two_models
+from scipy import stats
+
+from reportgen import InputError
+
+
+def ranked(places, rows=100):
+    """The positives hold these places, counted from the lowest score."""
+    return pd.DataFrame({"y_true": np.isin(range(rows), places).astype(int), "y_score": np.arange(rows) / rows})
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_an_auc_beats_chance_only_if_mann_whitney_agrees(copies):
+    frame = ranked(range(56, 76, 2))  # close together, so DeLong's variance is small
+    sides = (frame.y_score[frame.y_true == label] for label in (1, 0))
+    expected = stats.mannwhitneyu(*sides, use_continuity=False, method="asymptotic").pvalue
+    grouped = pd.concat([frame.assign(g=range(100))] * copies, ignore_index=True)
+    model = evaluation(grouped, metric="roc_auc", group="g" if copies > 1 else None).models[0]
+    assert model.vs_baseline.verdict == "inconclusive"
+    assert model.vs_baseline.p_value == pytest.approx(expected, rel=1e-3 if copies == 1 else 0.2)
+    assert model.metrics["roc_auc"].low < 0.5
+
+
+def test_a_nearly_perfect_auc_leaves_room_for_a_miss():
+    auc = evaluation(ranked([269, *range(271, 300)], 300)).models[0].metrics["roc_auc"]
+    assert auc.low == pytest.approx(auc.value - (1 - 0.025 ** (1 / 30)) / 6)
+
+
+def test_the_gap_between_high_aucs_is_skewed_and_agrees_with_its_test():
+    frame = binary(300, prevalence=0.1, skill=3)
+    other = frame.y_score ** np.random.default_rng(1).lognormal(0, 0.7, 300)
+    report = evaluation(y_true=frame.y_true, y_score={"a": frame.y_score, "b": other}, metric="roc_auc")
+    found = report.comparisons[0]
+    gap = found.difference
+    assert gap.high - gap.value > 1.1 * (gap.value - gap.low)
+    assert gap.is_above(0) == (found.p_value < 0.05)
+
+
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "mcc", "kappa", "precision"])
+def test_an_association_needs_fishers_test(metric):
+    test = evaluation(table(6, 4, 24, 66), metric=metric).models[0].vs_baseline
+    assert test.verdict == "inconclusive"
+    assert test.p_value == pytest.approx(2 * stats.fisher_exact([[6, 4], [24, 66]], "greater").pvalue)
+
+
+def test_a_few_rows_prove_no_more_than_a_sign_test():
+    truth = list("abcde")
+    report = evaluation(y_true=truth, y_pred={"right": truth, "wrong": list("bcdea")}, metric="f1_macro")
+    assert report.models[0].vs_baseline.p_value == pytest.approx(2 * 0.5**4)  # the rule gets one row right
+    assert report.comparisons[0].p_value == pytest.approx(2 * 0.5**5)
+    assert (report.comparisons[0].difference.low, report.comparisons[0].difference.high) == (0, 1)
+
+
+def test_a_slice_of_one_row_is_not_flagged():
+    frame = binary().assign(place="big")
+    frame.loc[0, ["y_true", "y_pred", "place"]] = 1, 0, "lone"
+    lone = evaluation(frame, slice="place", metric="f1").models[0].slices[1]
+    assert (lone.value, lone.p_worse_than_rest > 0.4, lone.p_worse_than_baseline > 0.4) == ("lone", True, True)
+
+
+@pytest.mark.parametrize("metric", ["f1_macro", "roc_auc", "log_loss"])
+def test_one_group_settles_nothing(metric):
+    model = evaluation(multiclass().assign(g=1), group="g", metric=metric).models[0]
+    assert model.vs_baseline.verdict == "inconclusive"
+    assert model.metrics[metric].high - model.metrics[metric].low > 0.4
+
+
+def test_two_groups_at_a_high_level_keep_brier_skill_finite():
+    report = evaluation(binary(prevalence=0.1).assign(g=np.arange(200) % 2), group="g", confidence=0.9999)
+    assert -1e7 < report.models[0].metrics["brier_skill"].low < 0
+
+
+def test_errors_avoided_allows_for_either_majority_near_a_tie():
+    rng, level = np.random.default_rng(0), 0.6
+    tables = rng.multinomial(100, [0.4, 0.1, 0.1, 0.4], 2000)
+    lopsided = tables[np.abs(tables[:, :2].sum(axis=1) - 50) >= 8][:40]
+    found = [evaluation(table(*cells)).models[0].metrics["errors_avoided"] for cells in lopsided]
+    assert np.mean([e.low <= level <= e.high for e in found]) >= 0.8
+
+
+@pytest.mark.parametrize("metric", ["recall_macro", "specificity_micro"])
+def test_multilabel_averages_that_a_constant_rule_maximises_are_refused(metric):
+    frame = pd.DataFrame({"labels": [["a"], ["a", "b"]] * 20, "predictions": [["a"], ["b"]] * 20})
+    with pytest.raises(InputError, match="cannot rank"):
+        evaluation(frame, metric=metric)
+
+
+def test_an_auc_just_under_a_half_is_not_blamed_on_the_score():
+    said = notes(evaluation(ranked(range(3, 100, 10))))
+    assert "cannot tell it from 0.5" in said
+    assert "another class" not in said
+
+
+def test_a_verdict_on_some_of_the_rows_says_so():
+    frame = binary().assign(y_score=lambda f: f.y_score.mask(f.index < 20))
+    assert "baseline of the other rows" in notes(evaluation(frame, metric="log_loss"))
+
+
+def test_the_exact_test_decides_whether_a_model_beats_another():
+    truth = np.arange(1000) % 2
+    predictions = {"new": truth, "old": truth ^ (np.arange(1000) < 8)}
+    report = evaluation(y_true=truth, y_pred=predictions, confidence=0.99, require="beats old")
+    assert (report.standing.established, report.requirements[0].passed) == (True, True)
+
+
+def test_an_equal_model_is_not_called_better():
+    report = evaluation(two_models().assign(prob_b=lambda f: f.prob_a), require="beats b")
+    assert report.requirements[0].reason == "its error rate equals that of “b” (p = 1)"
+
+
+@pytest.mark.parametrize("metric", ["f1", "mcc", "roc_auc"])
+def test_small_slices_of_an_even_model_are_not_flagged(metric):
+    def flags(seed, inverted=False):
+        frame = binary(2000, seed, prevalence=0.1, skill=1.7).assign(place=[f"p{row % 50}" for row in range(2000)])
+        if inverted:
+            frame.loc[:399, "place"] = "weak"
+            frame.loc[:399, ["y_pred", "y_score"]] = 1 - frame.loc[:399, ["y_pred", "y_score"]]
+        slices = evaluation(frame, slice="place", metric=metric).models[0].slices
+        return [part.value for part in slices if part.p_worse_than_rest < 0.05]
+
+    assert flags(0) == flags(1) == []
+    assert flags(2, inverted=True) == ["weak"]
