@@ -13,7 +13,8 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import count, counted, quoted
 from reportgen.loader.classes import Classes
-from reportgen.loader.keys import counts_in, id_text, named_or_found
+from reportgen.loader.counts import counts_in
+from reportgen.loader.keys import id_text, named_or_found
 from reportgen.loader.layout import Layout
 from reportgen.loader.table import Column
 from reportgen.options import NO_COLUMN, Options

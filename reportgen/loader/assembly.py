@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
+from msgspec import structs
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Design, Note
@@ -12,7 +14,7 @@ from reportgen.formatting import counted
 from reportgen.loader.align import Aligner
 from reportgen.loader.bulk import Stream, StreamedBatches
 from reportgen.loader.census import Census
-from reportgen.loader.classes import choose_positive
+from reportgen.loader.classes import Classes, choose_positive
 from reportgen.loader.label_sets import LabelSets
 from reportgen.loader.layout import Layout
 from reportgen.loader.outputs import Output
@@ -58,7 +60,7 @@ def assemble(
     ids = first[IDS] if layouts[0].ids and layouts[0].ids.name else None
     counts = layouts[0].counts and first[layouts[0].counts.name]
     census = stream.survey.census if stream else Census.of(first, first[TRUTH], counts, weight, ids)
-    rows, mass = census.by_answer(classes)
+    rows, mass = census.by_answer(classes)  # the last of each is for rows with no true label
     if rows[-1]:
         notes.append(Note(f"Left out: {counted(rows[-1], 'row')} with no true label.", "warning"))
     if not rows[:-1].sum():
@@ -68,15 +70,8 @@ def assemble(
         positive, about_positive = choose_positive(classes, mass[:-1], options)
         notes += about_positive
 
-    labelled = classes.encode(first[TRUTH]) < classes.answers if options.group or layouts[0].is_repeated else None
     units = [_units(table, layout, options) for table, layout in zip(tables, layouts, strict=True)]
-    tested = len(np.unique(units_in(first[IDS], first)[labelled])) if layouts[0].is_repeated else rows[:-1].sum()
-    design = Design(
-        weight=weight and weight.name,
-        group=options.group and first.find(options.group, "--group").name,
-        repeats=float(rows[:-1].sum() / tested) if layouts[0].is_repeated else None,
-        units=None if units[0] is None else len(np.unique(units[0][labelled])),
-    )
+    design, tested = _design(first, layouts[0].is_repeated, units[0], classes, rows[:-1].sum(), options)
     divided = dividers(tables, options, stream.survey.spreads if stream else {})
     readers = [
         TableReader(
@@ -96,7 +91,7 @@ def assemble(
     if stream:
         batches = StreamedBatches(stream, readers[0])
     else:
-        batches = HeldBatches.of([m for r, t, u in zip(readers, tables, units, strict=True) for m in r.read(t, u)])
+        batches = HeldBatches.of(list(chain.from_iterable(map(TableReader.read, readers, tables, units))))
     return Predictions(
         classes=tuple(classes.names),
         positive=positive,
@@ -110,6 +105,22 @@ def assemble(
     )
 
 
+def _design(
+    table: Table, is_repeated: bool, units: Codes | None, classes: Classes, rows: float, options: Options
+) -> tuple[Design, float]:
+    """How the labelled rows depend on each other, and how many test cases they are."""
+    weight = table.get(options.weight)
+    design = Design(weight=weight and weight.name, group=options.group and table.find(options.group, "--group").name)
+    if units is None:
+        return design, rows
+    labelled = classes.encode(table[TRUTH]) < classes.answers
+    design = structs.replace(design, units=len(np.unique(units[labelled])))
+    if not is_repeated:
+        return design, rows
+    tested = len(np.unique(units_in(table[IDS], table)[labelled]))
+    return structs.replace(design, repeats=float(rows / tested)), tested
+
+
 def _with_own_names(layout: Layout) -> Layout:
     """Readers find columns by name, and the loader may have made some: put those in the table."""
     present = set(layout.table.columns)
@@ -117,8 +128,8 @@ def _with_own_names(layout: Layout) -> Layout:
     outputs: list[Output] = []
     for index, output in enumerate(layout.outputs):
         if output.prediction and output.prediction not in present:
-            output = replace(output, prediction=output.prediction.renamed(f" prediction {index}"))
-            added += filter(None, [output.prediction])
+            added.append(output.prediction.renamed(f" prediction {index}"))
+            output = replace(output, prediction=added[-1])
         added += [column for column in (output.scores.columns if output.scores else ()) if column not in present]
         outputs.append(output)
     return replace(layout, table=layout.table.adding(*added), outputs=outputs)

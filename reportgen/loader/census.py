@@ -12,7 +12,8 @@ from reportgen.errors import InputError
 from reportgen.evaluation import TestSet
 from reportgen.loader import numerals
 from reportgen.loader.classes import Classes
-from reportgen.loader.keys import counts_in, id_text
+from reportgen.loader.counts import counts_in
+from reportgen.loader.keys import id_text
 from reportgen.loader.spelling import folded
 from reportgen.loader.table import Column, Table
 from reportgen.predictions import Floats

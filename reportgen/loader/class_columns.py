@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from reportgen.predictions import Floats
 
 ALIASES = {"pos": "1", "positive": "1", "neg": "0", "negative": "0"}
 BINARY_PAIRS = [("0", "1"), ("no", "yes"), ("negative", "positive")]  # each can stand for any other
+MOST_EDGES = 60  # places in a name at which a class may start or end
 Template = tuple[str, str]  # what stands before the class in a name, and after it
 
 
@@ -79,10 +81,7 @@ class _Matcher:
 
     def match(self, name: str, asked_for: bool) -> tuple[Template, str] | None:
         """The longest part of the name that is a class, exactly or else loosely."""
-        spans = word_spans(name)
-        inside = {position for start, end in spans for position in range(start + 1, end)}
-        edges = [position for position in range(len(name) + 1) if position not in inside][:60]
-        parts = sorted(((a, b) for a in edges for b in edges if a < b), key=lambda part: part[0] - part[1])
+        parts = _parts_of(name)
         for exactly in (True, False):
             for start, end in parts:
                 text = name[start:end]
@@ -114,22 +113,34 @@ class _Matcher:
 
     def model(self, template: Template) -> str:
         affix = parse(" ".join(template), self.target).affix
-        return "" if squashed(affix) in ("x", "v") else re.sub(r"(?i)^p\b[\W_]*|^p_|[\W_]p$", "", affix)
+        if squashed(affix) in ("x", "v"):  # R puts these before a name that is a number
+            return ""
+        return re.sub(r"(?i)^p\b[\W_]*|^p_|[\W_]p$", "", affix)  # a lone p is for "probability"
+
+
+def _parts_of(name: str) -> list[tuple[int, int]]:
+    """The start and end of every stretch that cuts no word, longest first."""
+    inside = {position for start, end in word_spans(name) for position in range(start + 1, end)}
+    edges = [position for position in range(len(name) + 1) if position not in inside][:MOST_EDGES]
+    return sorted(combinations(edges, 2), key=lambda part: part[0] - part[1])
+
+
+def _siblings(template: Template, free: list[Column]) -> dict[Column, str]:
+    """The columns of scores that fit the template, each with what stands in place of a class."""
+    before, after = template
+    is_bare = not squashed(before + after)
+    return {
+        column: column.name.removeprefix(before).removesuffix(after)
+        for column in free
+        if column.name.startswith(before) and column.name.endswith(after) and len(column.name) > len(before + after)
+        if column.head.in_unit_range and not (is_bare and parse(column.name).role)
+    }
 
 
 def _family(template: Template, group: dict[Column, str], free: list[Column], matcher: _Matcher) -> Family | None:
     """Add the siblings, whose classes have no rows, and tell classes from numbered models."""
-    before, after = template
     role, model = parse(" ".join(template), matcher.target).role, matcher.model(template)
-    siblings = {
-        column: column.name[len(before) : len(column.name) - len(after)]
-        for column in free
-        if column.name.startswith(before) and column.name.endswith(after)
-        if len(column.name) > len(before + after) and column.head.in_unit_range
-    }
-    if not squashed(before + after):
-        siblings = {column: label for column, label in siblings.items() if parse(column.name).role is None}
-    members = list(group)
+    members, siblings = list(group), _siblings(template, free)
     holds_labels = not any(column.has_fractions() for column in members)
     if holds_labels and role == "truth":
         return None  # the truth again, one-hot
@@ -142,7 +153,7 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
     if add_up(members):
         return Family(members, list(group.values()), model)
     numbered_models = any(label.isdigit() for label in siblings.values()) and len(matcher.classes) == 2
-    if numbered_models or (holds_labels and (role != "score" or (len(members) == 1 and not squashed(before + after)))):
+    if numbered_models or (holds_labels and role != "score"):
         return None
     if role is None and len(members) < len(matcher.classes) and not all(c.in_unit_range for c in members):
         return None  # a feature that happens to be named like a class
@@ -159,6 +170,6 @@ def _nameless(columns: Sequence[Column], classes: int, target: str, asked_for: b
         elif name.role is None and (asked_for or column.looks_like_probabilities):
             groups[""].append(column)
     for template, members in groups.items():
-        bare_and_many = template or asked_for or len(members) == len(columns)
-        if bare_and_many and len(members) >= classes and add_up(members):
+        may_be_features = not template and not asked_for and len(members) < len(columns)
+        if not may_be_features and len(members) >= classes and add_up(members):
             yield Family(members)

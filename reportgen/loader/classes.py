@@ -91,8 +91,9 @@ def collect_classes(
             if len(same) > 1:
                 notes.append(Note(f"{quoted_list(labels[label] for label in same)} are read as one class.", "info"))
     if len(groups) == 1:
-        groups.append([opposite := _opposite(labels[groups[0][0]])])
-        labels[identity(opposite)], groups[1] = opposite, [identity(opposite)]
+        opposite = _opposite(labels[groups[0][0]])
+        labels[identity(opposite)] = opposite
+        groups.append([identity(opposite)])
     if len(groups) > limits.CLASSES:
         raise InputError(f"There are {count(len(groups))} classes; the limit is {count(limits.CLASSES)}.")
     groups.sort(key=lambda same: natural_order(labels[same[0]]))

@@ -1,6 +1,5 @@
-"""The columns that say which row, whose row and how many rows: ids, models and counts."""
+"""The columns that say which row and whose row: ids, repeats and models."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,12 +10,11 @@ import pyarrow.compute as pc
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.formatting import count, quoted
-from reportgen.loader import numerals
 from reportgen.loader.names import is_named, word_spans
 from reportgen.loader.spelling import spelling
 from reportgen.loader.table import Column, Table
 from reportgen.options import NO_COLUMN, Options
-from reportgen.predictions import Floats
+from reportgen.predictions import Codes
 
 
 def id_text(column: Column) -> Any:
@@ -68,8 +66,8 @@ def check_repeats(table: Table, ids: Column | None, truth: Column, options: Opti
     if ids.distinct == len(table):
         return ids, False
     one_truth = _combinations(ids, truth) == ids.distinct
-    apart = [c for c in table if c is not ids and c is not truth and c.head.distinct <= limits.SLICE_VALUES]
-    apart = [column for column in apart if _combinations(ids, column) == len(table)]
+    candidates = [column for column in table.without(ids, truth) if column.head.distinct <= limits.SLICE_VALUES]
+    apart = [column for column in candidates if _combinations(ids, column) == len(table)]  # these tell repeats apart
     if one_truth and (repeat in apart or (repeat is None and fold in apart)):
         return ids, True
     if not one_truth and fold in apart:
@@ -94,21 +92,35 @@ def _places_within(table: Table, repeat: Column | None, truth: Column, options: 
         return None
     variants = [c for c in table if is_named(c.name, "variant") and c.name not in (*options.slice, options.group)]
     for column in [repeat] if repeat else variants:
-        sizes, order = np.bincount(column.coded.codes), np.argsort(column.coded.codes, kind="stable")
-        even = sizes.min() == sizes.max() > 1 and len(sizes) > 1
-        truths = truth.coded.codes[order].reshape(len(sizes), -1) if even else None
-        same_rows = truths is not None and (truths == truths[0]).all()
-        if same_rows and repeat:
-            return Column("", pa.array(np.argsort(order) % sizes[0]))
-        if same_rows or (repeat and len(sizes) > 1 and (even or options.repeat)):
-            raise InputError(
-                f"{table.name}: {quoted(column.name)} suggests that rows were predicted several times.",
+        sizes = np.bincount(column.coded.codes)
+        places = _places(column, truth) if len(sizes) > 1 and _are_even(sizes) else None
+        if places is not None and repeat:
+            return Column("", pa.array(places))
+        if places is not None:
+            advice = (
                 f"For several models add --model-column {column.name!r}; for runs of one, --repeat {column.name!r}."
-                if same_rows
-                else "Name a column that identifies each test row with --id, so that no row is counted twice.",
-                f"If every row is a test case of its own, add --id {NO_COLUMN}." * (not options.repeat),
             )
+        elif repeat and len(sizes) > 1 and (_are_even(sizes) or options.repeat):
+            advice = "Name a column that identifies each test row with --id, so that no row is counted twice."
+        else:
+            continue
+        raise InputError(
+            f"{table.name}: {quoted(column.name)} suggests that rows were predicted several times.",
+            advice,
+            "" if options.repeat else f"If every row is a test case of its own, add --id {NO_COLUMN}.",
+        )
     return None
+
+
+def _are_even(sizes: Codes) -> bool:
+    return bool(sizes.min() == sizes.max() > 1)
+
+
+def _places(runs: Column, truth: Column) -> Codes | None:
+    """Each row's place in its run, if the runs, which are equally long, all list the same truths."""
+    order = np.argsort(runs.coded.codes, kind="stable")
+    truths = truth.coded.codes[order].reshape(len(runs.coded.texts), -1)
+    return np.argsort(order) % truths.shape[1] if (truths == truths[0]).all() else None
 
 
 def split_models(table: Table, options: Options) -> Iterator[tuple[str, Table, Column | None]]:
@@ -139,8 +151,7 @@ def _model_column(table: Table, options: Options) -> Column | None:
     if not varying:
         return None
     ids = find_id(table, options)
-    sizes = np.bincount(varying[0].coded.codes)
-    even = sizes.min() == sizes.max() > 1
+    even = _are_even(np.bincount(varying[0].coded.codes))
     if ids is not None and ids.distinct == len(table) and not even:
         return None  # a feature, such as the model of a car
     if even or ids is not None or any(is_named(column.name, "count") for column in table):
@@ -150,36 +161,3 @@ def _model_column(table: Table, options: Options) -> Column | None:
         "but its values have different numbers of rows.",
         f"Add --model-column {varying[0].name!r} if it does, or --model-column {NO_COLUMN} if it is a feature.",
     )
-
-
-def find_count(table: Table, labels: list[Column], options: Options) -> Column | None:
-    """Unasked, only in a table of labels alone in which no combination comes twice."""
-    if options.count:
-        return None if options.count == NO_COLUMN else table.find(options.count, "--count")
-    rest = [column for column in table if column not in labels and column.name and not is_named(column.name, "share")]
-    named = [column for column in rest if is_named(column.name, "count")]
-    if not named or len(labels) < 2 or len(table) > math.prod(column.distinct for column in labels):
-        return None
-    if len(np.unique(np.column_stack([column.coded.codes for column in labels]), axis=0)) < len(table):
-        return None
-    if len(rest) > 1:
-        raise InputError(
-            f"{table.name}: {quoted(named[0].name)} may count the rows that each line stands for.",
-            f"Add --count {named[0].name!r} if it does, or --count {NO_COLUMN} if it is a feature.",
-        )
-    return named[0]
-
-
-def counts_in(column: Column, table: Table) -> Floats:
-    counts = numerals.numbers(column.cells, whole=True)
-    if counts is None:
-        row = numerals.first_non_number(column.cells, whole=True) or 0
-    else:
-        with np.errstate(invalid="ignore"):
-            bad = np.flatnonzero(~((counts >= 0) & (counts % 1 == 0)))
-        if not len(bad):
-            if counts.sum() > limits.COUNT:
-                raise InputError(f"{table.name}: the counts add up to more than {limits.COUNT:.0e}, the limit.")
-            return counts
-        row = int(bad[0])
-    raise InputError(f"{table.at(column, row)} is not a count.", "A count is a whole number, 0 or more.")

@@ -8,7 +8,8 @@ from reportgen.evaluation import Note, Reading
 from reportgen.formatting import quoted
 from reportgen.loader import multilabel
 from reportgen.loader.class_lists import ClassList
-from reportgen.loader.keys import check_repeats, find_count, find_id, named_or_found, split_models
+from reportgen.loader.counts import find_count
+from reportgen.loader.keys import check_repeats, find_id, named_or_found, split_models
 from reportgen.loader.label_checks import as_labels, check_predictions
 from reportgen.loader.names import is_named
 from reportgen.loader.outputs import Output, find_outputs
@@ -58,7 +59,9 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
         if truth_file:
             rows, truths, ids = truth_file.join(rows, notes)
             lent = [column for n in structure_names(options) if not rows.get(n) and (column := truths.get(n))]
-            rows, truths = rows.adding(*lent), truths.without(*lent) if len(truths.columns) > len(lent) else truths
+            rows = rows.adding(*lent)
+            if len(truths.columns) > len(lent):
+                truths = truths.without(*lent)
         else:
             ids = find_id(rows, options)
         fold, repeat = named_or_found(rows, options.fold, "fold"), named_or_found(rows, options.repeat, "repeat")

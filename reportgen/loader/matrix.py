@@ -24,10 +24,6 @@ CELLS = {  # actual, predicted
 MARGINS = ("all", "total", "totals", "sum", "grandtotal")
 
 
-class UnknownOrientation(NotResults):
-    """In a folder, a matrix beside row-by-row results is a summary of them."""
-
-
 def as_counts(table: Table, options: Options) -> Table | None:
     """The table as (actual, predicted, count) rows, if it is a matrix."""
     if options.truth or options.pred or options.score or options.truth_file or options.multilabel:
@@ -81,30 +77,39 @@ def _four_counts_down(table: Table) -> Table | None:
 
 
 def _square(table: Table, options: Options) -> Table | None:
-    if len(table.columns) == 1 and table.columns[0].is_wide and not table.has_header:
+    if len(table.columns) == 1 and table.columns[0].is_wide and not table.has_header:  # a vector per row
         vectors = table.columns[0].vectors
         if vectors is None or vectors.shape[1] != len(table):
             return None
         table = replace(table, columns=[Column(str(i), pa.array(cells)) for i, cells in enumerate(vectors.T)])
     if len(table) > 2 * len(table.columns) + 2 or len(table.columns) < 2:
         return None
+    labelled = _with_row_labels(table, options)
+    return _without_row_labels(table, options) if labelled is None else labelled
+
+
+def _with_row_labels(table: Table, options: Options) -> Table | None:
     first, *rest = table.columns
     across_role, across = _side([column.name for column in rest])
     down_role, down = _side(_texts(first))
-    shared = {*map(folded, across)} & {*map(folded, down)}
-    labelled = table.has_header and len({*map(folded, down)}) == len(down) and len(shared) >= min(2, len(across))
-    if labelled and (counts := _counts(table, rest)) is not None:
-        rows_role = down_role or _other(across_role) or _corner(first.name)
-        if np.isnan(counts[0]).all() and _corner(down[0]):  # pandas prints the rows' name on a line of its own
-            rows_role, down, counts = _corner(down[0]), down[1:], counts[1:]
-        if (counts[~np.isnan(counts)] % 1 == 0).all() or parse(first.name).role != "truth":
-            return _from_matrix(table, *_without_margins(np.nan_to_num(counts), down, across), rows_role, options)
-    roles = {parse(column.name).role for column in table}
-    if (
-        len(table) != len(table.columns)
-        or roles & {"truth", "score"}
-        or (counts := _counts(table, table.columns)) is None
-    ):
+    row_labels = set(map(folded, down))
+    shared = row_labels.intersection(map(folded, across))
+    if not table.has_header or len(row_labels) < len(down) or len(shared) < min(2, len(across)):
+        return None
+    if (counts := _counts(table, rest)) is None:
+        return None
+    rows_role = down_role or _other(across_role) or _corner(first.name)
+    if np.isnan(counts[0]).all() and _corner(down[0]):  # pandas prints the rows' name on a line of its own
+        rows_role, down, counts = _corner(down[0]), down[1:], counts[1:]
+    if parse(first.name).role == "truth" and not (counts[~np.isnan(counts)] % 1 == 0).all():
+        return None  # a few rows of results, with a score per class
+    return _from_matrix(table, *_without_margins(np.nan_to_num(counts), down, across), rows_role, options)
+
+
+def _without_row_labels(table: Table, options: Options) -> Table | None:
+    if len(table) != len(table.columns) or any(parse(column.name).role in ("truth", "score") for column in table):
+        return None
+    if (counts := _counts(table, table.columns)) is None:
         return None
     role, labels = _side([column.name for column in table])
     labels = labels if table.has_header else [str(index) for index in range(len(table))]
@@ -124,13 +129,14 @@ def _from_matrix(
         raise InputError(f"--matrix-rows is {options.matrix_rows}, but {table.name} says that its rows are {stated}.")
     rows_are = stated or options.matrix_rows
     if rows_are is None:
-        raise UnknownOrientation(
+        raise NotResults(
             f"{table.name} looks like a confusion matrix, but does not say which way it lies.",
             "Add --matrix-rows actual (as scikit-learn writes it) or --matrix-rows predicted (as caret does).",
         )
     row, column = np.nonzero(counts)
-    sides = [pa.array(down).take(row), pa.array(across).take(column)][:: 1 if rows_are == "actual" else -1]
-    cells = {"actual": sides[0], "predicted": sides[1], "count": counts[row, column]}
+    of_row, of_column = pa.array(down).take(row), pa.array(across).take(column)
+    actual, predicted = (of_row, of_column) if rows_are == "actual" else (of_column, of_row)
+    cells = {"actual": actual, "predicted": predicted, "count": counts[row, column]}
     return _long(table, cells, f"read as a confusion matrix whose rows are the {rows_are} classes")
 
 

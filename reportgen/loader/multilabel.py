@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from reportgen.loader import numerals
 from reportgen.loader.class_columns import Family, class_families
 from reportgen.loader.class_lists import ClassList
 from reportgen.loader.label_sets import delimiter_of, is_list, labels_of, members, sets_of_indicators, sets_of_lists
-from reportgen.loader.names import LOGITS, Role, parse, squashed
+from reportgen.loader.names import LOGITS, parse, squashed
 from reportgen.loader.outputs import Output
 from reportgen.loader.scores import Scale, values_of
 from reportgen.loader.spelling import folded, natural_order, tidy
@@ -23,7 +24,11 @@ from reportgen.loader.table import Column, NotResults, Table
 from reportgen.options import Options
 from reportgen.predictions import Floats
 
-Found = tuple[Column, list[Output], list[str]]
+
+class Found(NamedTuple):
+    truth: Column
+    outputs: list[Output]
+    labels: list[str]  # those that columns or vectors declare, which may have no rows
 
 
 def holds_sets(truth: Column) -> bool:
@@ -41,11 +46,8 @@ def in_cells(table: Table, truth: Column, class_list: ClassList | None, options:
     """The truth is one column, and so is each model's prediction."""
     indicators = _indicators(truth)
     declared = [] if indicators is None else [str(index) for index in range(indicators.shape[1])]
-    asked = [
-        table.find(name, option)
-        for option, names in (("--pred", options.pred), ("--score", options.score))
-        for name in names
-    ]
+    asked = [table.find(name, "--pred") for name in options.pred]
+    asked += [table.find(name, "--score") for name in options.score]
     outputs = asked or [column for column in table if parse(column.name, truth.name).role in ("prediction", "score")]
     scored = [column for column in outputs if column.name in options.score or _holds_scores(column)]
     listed = [column for column in outputs if column not in scored]
@@ -72,7 +74,7 @@ def in_cells(table: Table, truth: Column, class_list: ClassList | None, options:
         else:
             families.append(_by_position(column, declared or _order_of(labels, column, table), table, notes))
     scores = {family.model: family for family in families}
-    return sets, _outputs(table, predictions, scores, options, notes), declared
+    return Found(sets, _outputs(table, predictions, scores, options, notes), declared)
 
 
 def _holds_scores(column: Column) -> bool:
@@ -105,27 +107,15 @@ def _as_asked(families: list[Family], names: Sequence[str], option: str, table: 
 
 def in_columns(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Found | None:
     """The truth has a column of 0 and 1 for each label, and a model has columns that carry the label's name."""
-    if options.truth:
-        return None
-    marks = [column for column in truths or table if column.name and column.labels and column.labels <= {"0", "1"}]
-    by_label = {
-        _label(column.name, "truth"): column for column in marks if truths or parse(column.name).role == "truth"
-    }
-    if len(by_label) < 2:
-        by_label = {column.name: column for column in marks if _counterparts(table.without(column), [column.name])}
+    by_label = {} if options.truth else _truth_per_label(table, truths)
     if len(by_label) < 2:
         return None
-    labels = list(by_label)
-    indicators = values_of([Column(c.name, pa.array(_marks(c))) for c in by_label.values()], table)
-    rest = table.without(*by_label.values())
+    labels, true_columns = list(by_label), list(by_label.values())
+    indicators = values_of([Column(column.name, pa.array(_marks(column))) for column in true_columns], table)
+    rest = table.without(*true_columns)
     families = _counterparts(rest, labels, bare=truths is not None)
     if not families and truths:
-        columns = [column for column in rest if column.name]
-        unnamed = columns[0] if len(columns) == 1 else None
-        if unnamed and unnamed.is_wide:
-            families = [_by_position(unnamed, labels, table, notes)]
-        elif not rest.has_header and len(columns) == len(labels):
-            families = [Family(columns, labels)]
+        families = _unnamed(rest, labels, notes)
     if options.pred or options.score:
         asked = _as_asked(families, options.pred, "--pred", table) + _as_asked(
             families, options.score, "--score", table
@@ -139,11 +129,25 @@ def in_columns(table: Table, truths: Table | None, options: Options, notes: list
         else:
             values = np.column_stack([_marks(column) for column in family.columns])
             predictions[family.model] = sets_of_indicators(_span(family.columns), values, labels)
-    return (
-        sets_of_indicators(_span(list(by_label.values())), indicators, labels),
-        _outputs(table, predictions, scores, options, notes),
-        labels,
-    )
+    truth = sets_of_indicators(_span(true_columns), indicators, labels)
+    return Found(truth, _outputs(table, predictions, scores, options, notes), labels)
+
+
+def _truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:
+    """Columns of 0 and 1 that are in the truth file, are named as true, or have an output named after them."""
+    marks = [column for column in truths or table if column.name and column.labels and column.labels <= {"0", "1"}]
+    named = {_label(column.name): column for column in marks if truths or parse(column.name).role == "truth"}
+    if len(named) > 1:
+        return named
+    return {column.name: column for column in marks if _counterparts(table.without(column), [column.name])}
+
+
+def _unnamed(results: Table, labels: list[str], notes: list[Note]) -> list[Family]:
+    """Beside a truth file: one column of vectors, or a column per label with no header."""
+    columns = [column for column in results if column.name]
+    if len(columns) == 1 and columns[0].is_wide:
+        return [_by_position(columns[0], labels, results, notes)]
+    return [Family(columns, labels)] if not results.has_header and len(columns) == len(labels) else []
 
 
 def scale_of(family: Family, values: Floats, options: Options) -> Scale:
@@ -169,9 +173,8 @@ def _outputs(
         scale = scale_of(family, values, options)
         if options.threshold is not None or (model not in predictions and scale != "rank"):
             cut = 0.5 if options.threshold is None else options.threshold
-            chosen = np.where(
-                np.isfinite(values), (special.expit(values) if scale == "logit" else values) >= cut, np.nan
-            )
+            chances = special.expit(values) if scale == "logit" else values
+            chosen = np.where(np.isfinite(values), chances >= cut, np.nan)
             predictions[model] = sets_of_indicators("", chosen, family.classes or [])
             notes.append(Note(f"{table.name}: a label is predicted where its score is at least {exact(cut)}.", "info"))
     if options.threshold is not None and predictions.keys() - scores.keys():
@@ -200,9 +203,9 @@ def _counterparts(table: Table, labels: list[str], bare: bool = False) -> list[F
     ]
 
 
-def _label(name: str, role: Role) -> str:
+def _label(name: str) -> str:
     parsed = parse(name)
-    return parsed.affix if parsed.role == role and parsed.affix else name
+    return parsed.affix if parsed.role == "truth" and parsed.affix else name
 
 
 def _by_position(column: Column, labels: list[str], table: Table, notes: list[Note]) -> Family:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.loader.census import weights_in
 from reportgen.loader.classes import Classes
-from reportgen.loader.keys import counts_in
+from reportgen.loader.counts import counts_in
 from reportgen.loader.scores import ScoreReading
 from reportgen.loader.strata import Divider
 from reportgen.loader.table import Table

@@ -10,8 +10,8 @@ from reportgen.evaluation import Note
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.class_columns import Family, sums_to_one
 from reportgen.loader.classes import Classes
+from reportgen.loader.concordance import AGREEMENT, concordance
 from reportgen.loader.names import CONFIDENCE, LOGITS, parse, squashed
-from reportgen.loader.outputs import AGREEMENT, concordance
 from reportgen.loader.scores import Scale, ScoreReading, values_of
 from reportgen.loader.spelling import as_number, identity
 from reportgen.loader.table import HEAD, Column, Table

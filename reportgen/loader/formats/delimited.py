@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.loader.formats import grid
+from reportgen.loader.formats import grid, header
 from reportgen.loader.formats.files import Block, File
 from reportgen.loader.formats.parts import Columns, Parts, is_wanted, text_parts
 from reportgen.loader.names import is_known, is_named
@@ -35,7 +35,7 @@ class Sample:
     @classmethod
     def of(cls, text: str, delimiter: str) -> "Sample":
         reader = _reader(text, delimiter)
-        found = [(row, reader.line_num) for row in islice(reader, grid.SAMPLE_ROWS)]
+        found = [(row, reader.line_num) for row in islice(reader, header.SAMPLE_ROWS)]
         return cls(delimiter, [row for row, _ in found], [line for _, line in found])
 
     def fit(self) -> tuple[bool, bool, float]:
@@ -43,7 +43,7 @@ class Sample:
         rows = [row for row in self.rows if not grid.can_skip(row)]
         width, times = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         named = max(
-            (sum(map(is_known, row[:20] + row[20:][-20:])) for row in self.rows[: grid.PREAMBLE] if len(row) > 1),
+            (sum(map(is_known, row[:20] + row[20:][-20:])) for row in self.rows[: header.PREAMBLE] if len(row) > 1),
             default=0,
         )
         regular = width > 1 and times >= 0.6 * len(rows)
@@ -74,12 +74,12 @@ class Dialect:
         sample = max((Sample.of(head, delimiter) for delimiter in DELIMITERS), key=Sample.fit)
         if not sample.fit()[0]:
             sample = Sample.of(head, NO_DELIMITER)
-        if not any(map(grid.filled, sample.rows)):
+        if not any(map(header.filled, sample.rows)):
             raise file.empty()
         rows, delimiter = sample.rows, sample.delimiter
-        start, has_header = grid.find_header(rows, options)
-        first, skipped = grid.first_row_of_data(rows, start, has_header)
-        names = _names_for(grid.column_names(rows[start], has_header), rows[max(first, start + 1) :], head, delimiter)
+        start, has_header = header.find_header(rows, options)
+        first, skipped = header.first_row_of_data(rows, start, has_header)
+        names = _names_for(header.column_names(rows[start], has_header), rows[max(first, start + 1) :], head, delimiter)
         lines = sample.lines[first - 1] if first else 0
         size = len("".join(islice(io.StringIO(head, newline=""), lines)).encode())
         padded = delimiter == " " or f'{delimiter} "' in head
@@ -87,9 +87,9 @@ class Dialect:
         return cls(file, delimiter, names, has_header, skipped, lines, size, padded, keeps_empty_lines)
 
     def parse(self, block: Block, columns: Columns = None) -> Table:
-        is_first = block.offset == 0
-        data = pa.py_buffer(block.data())[self.skipped_bytes * is_first :]
-        line = block.line + self.skipped_lines * is_first
+        data, line = pa.py_buffer(block.data()), block.line
+        if block.offset == 0:
+            data, line = data[self.skipped_bytes :], line + self.skipped_lines
         wanted = [i for i, name in enumerate(self.names) if is_wanted(tidy(name), columns)]
         with self.file.reading():
             cells = (

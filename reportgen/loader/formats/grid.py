@@ -1,8 +1,7 @@
-"""Finding the table in what a person saved: titles above it, empty rows, repeated headers, a total."""
+"""From rows of text to a table, without empty rows, rules, repeated headers or a total."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,112 +10,13 @@ import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.formatting import counted, quoted
-from reportgen.loader.names import is_known, parse, squashed
-from reportgen.loader.spelling import MISSING, as_number, is_fraction, tidy
+from reportgen.loader.formats.header import Row, column_names, find_header, first_row_of_data, is_comment
+from reportgen.loader.names import squashed
+from reportgen.loader.spelling import tidy
 from reportgen.loader.table import Column, Table
 from reportgen.options import Options
 
-Row = Sequence[str]
-PREAMBLE = 50  # rows that may stand above the header
-SAMPLE_ROWS = 200  # that show how a file is laid out
 TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
-
-
-def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].lstrip().startswith("#") and not row[0].startswith("#N/A")
-
-
-def find_header(rows: Sequence[Row], options: Options) -> tuple[int, bool]:
-    """The row where the table starts, and whether that row is a header."""
-    asked_for = {squashed(name) for name in (options.truth, *options.pred, *options.score) if name}
-    body = [filled(row) for row in rows if filled(row) and not is_comment(row)]
-    usual = int(np.median(body)) if body else 0
-
-    def roles(row: Row) -> set[object]:
-        named = {squashed(cell) for cell in row} & asked_for
-        return named | {parse(cell).role for cell in row if is_known(cell)}
-
-    # A header fills about as many cells as the rows below it, and a title does not.
-    least = max(usual - 1, min(usual, 2), 1)
-    wide = [i for i, row in enumerate(rows[:PREAMBLE]) if filled(row) >= least or _heads_a_series(row, usual)]
-    if not wide:
-        return 0, True
-    plain = next((i for i in wide if not is_comment(rows[i])), wide[0])
-    # Lines such as "Target, churn" can stand above the header too: take the row that names most roles.
-    start = max(wide, key=lambda i: (len(roles(rows[i])) if not _has_numbers(rows[i]) or i == plain else 0, i == plain))
-    if roles(rows[start]) and (start == plain or len(roles(rows[start])) > 1 or _is_apart(rows, start)):
-        return start, True
-    start = next((i for i in wide if i >= plain and not _is_preamble(rows, i, usual)), plain)
-    return start, not _is_data(rows[start], [row for row in rows[start + 1 :] if filled(row)])
-
-
-def _heads_a_series(row: Row, usual: int) -> bool:
-    """One name beside the empty corner of an index."""
-    return len(row) == usual == 2 and not row[0].strip() and filled(row) == 1
-
-
-def describing_rows(below: Sequence[Row]) -> int:
-    """How many of the rows under a header give units or types: words that never recur, above a column of scores."""
-    data = [row for row in below[2:SAMPLE_ROWS] if filled(row)]
-    if len(data) < 10 or any(len(row) != len(below[0]) for row in (below[1], *data)):
-        return 0
-
-    def describes(row: Row) -> bool:
-        words = {i: cell for i, cell in enumerate(row) if tidy(cell).casefold() not in {"", *MISSING}}
-        if len(words) < 2 or any(_is_number(cell) for cell in words.values()):
-            return False
-        return not any(other[i] == cell for i, cell in words.items() for other in data)
-
-    def is_word_above_scores(index: int, cell: str) -> bool:
-        cells = [row[index] for row in data]
-        return cell.isalpha() and cell.casefold() not in MISSING and any(map(is_fraction, cells))
-
-    if not describes(below[0]) or not any(starmap(is_word_above_scores, enumerate(below[0]))):
-        return 0
-    return 2 if describes(below[1]) else 1
-
-
-def _is_number(cell: str) -> bool:
-    return as_number(tidy(cell)) is not None or is_fraction(cell)
-
-
-def _has_numbers(row: Row) -> bool:
-    return any(map(is_fraction, row))
-
-
-def _is_apart(rows: Sequence[Row], index: int) -> bool:
-    return not filled(rows[index - 1]) or is_comment(rows[index - 1]) or filled(rows[index - 1]) < filled(rows[index])
-
-
-def _is_preamble(rows: Sequence[Row], index: int, usual: int) -> bool:
-    """A short row, unless it is a header with an empty corner or a row name column."""
-    row = rows[index]
-    return is_comment(row) or (filled(row) < usual and bool(row[0].strip()) and len(row) >= usual)
-
-
-def _is_data(first: Row, rest: Sequence[Row]) -> bool:
-    cells = [tidy(cell) for cell in first]
-    if not rest or not all(cells):
-        return False
-    counting = cells in ([str(i + start) for i in range(len(cells))] for start in (0, 1))
-    if counting and (any(map(_has_numbers, rest)) or len(rest) == len(cells) > 1):
-        return False  # the column numbers that pandas writes
-
-    below = [{tidy(row[i]) for row in rest if i < len(row)} for i in range(len(cells))]
-    if len(cells) == 1:  # a lone word is a header only above numbers
-        return _is_number(cells[0]) or not all(map(_is_number, below[0]))
-    like_below = [_is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
-    return all(like_below[1:]) and (like_below[0] or not all(map(_is_number, below[0])))
-
-
-def column_names(row: Row, has_header: bool) -> list[str]:
-    if not has_header:
-        return [f"column {number}" for number in range(1, len(row) + 1)]
-    return [cell.lstrip("# ") if index == 0 and is_comment(row) else cell for index, cell in enumerate(row)]
 
 
 def table_of_rows(name: str, rows: Sequence[Row], options: Options) -> Table:
@@ -125,12 +25,6 @@ def table_of_rows(name: str, rows: Sequence[Row], options: Options) -> Table:
     first, skipped = first_row_of_data(rows, start, has_header)
     cells = cells_of_rows(name, rows[first:], len(names), first + 1)
     return cleaned(name, cells.rename_columns(names), has_header, skipped, is_last=True)
-
-
-def first_row_of_data(rows: Sequence[Row], start: int, has_header: bool) -> tuple[int, int]:
-    """Its index, and how many rows above it hold something other than the header."""
-    describing = describing_rows(rows[start + 1 : start + SAMPLE_ROWS]) if has_header else 0
-    return start + has_header + describing, sum(filled(row) > 0 for row in rows[:start]) + describing
 
 
 def cells_of_rows(name: str, rows: Iterable[Row], width: int, line: int) -> Any:
@@ -189,7 +83,8 @@ def _junk_rows(table: Table) -> Any:
         empty &= pc.match_substring_regex(cells, r"^([-=_*:]{3,})?$").to_numpy()
         header &= pc.equal(cells, column.name).to_numpy()
     if len(table.columns) == 1:  # among labels alone, an empty cell is a blank label and keeps its place
-        empty &= suspects >= len(table) - np.arange(len(suspects), 0, -1)
+        last_rows = np.arange(len(table) - len(suspects), len(table))
+        empty &= suspects == last_rows  # unless only such cells follow it
     return suspects[empty | header]
 
 
