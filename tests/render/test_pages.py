@@ -203,6 +203,13 @@ def test_the_pdf(cancer_folder):
     assert not any(page.images for page in pdf.pages)
 
 
+def test_the_straight_line_under_pooled_curves_is_chance(visit, tmp_path):
+    frame = multiclass().query("y_true == 0 or index < 40")
+    page = visit(saved(reportgen.evaluate(frame), tmp_path))
+    lines = [text.split()[-2:] for text in page.locator("#curves .legend li:last-child").all_inner_texts()]
+    assert lines == [["chance", "0.500"], ["chance", "0.250"]]
+
+
 def test_a_missing_glyph_names_a_font():
     with pytest.warns(OutputWarning, match="Install Noto"):
         pdf_pages(reportgen.evaluate(table(5, 5, 5, 5), title="\U000e0f01\U00030000"))
