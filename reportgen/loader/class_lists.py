@@ -18,7 +18,7 @@ from reportgen.loader.table import Column, Table
 
 
 def names_a_class_list(name: str) -> bool:
-    return bool(re.search(r"(labels|classes|names|categories)$", squashed(name)))
+    return bool(re.search(r"(labels|classes|categories|(^|class|label|target|category|display)names)$", squashed(name)))
 
 
 def with_class_lists(table: Table, lists: Mapping[str, list[Any]]) -> Table:

@@ -16,8 +16,9 @@ _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 
 
 def unfolded(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
-    if (role := parse(name).role) in ("score", "prediction"):
-        cells = _as_struct(cells, may_be_best=role == "prediction")
+    parsed = parse(name)
+    if parsed.role == "score" or (parsed.role == "prediction" and not parsed.affix):
+        cells = _as_struct(cells, is_prediction=parsed.role == "prediction")
     if not pa.types.is_struct(cells.type):
         yield name, cells
     elif {part.name for part in cells.type} >= {"type", "values"}:  # how Spark stores a vector
@@ -27,7 +28,7 @@ def unfolded(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
             yield from unfolded(f"{name}.{part.name}", inner)
 
 
-def _as_struct(cells: Any, may_be_best: bool) -> Any:
+def _as_struct(cells: Any, is_prediction: bool) -> Any:
     """From a mapping written as text, or from a list of (label, score). Anything else stays as it is."""
     is_written = numerals.is_text(cells)
     if not is_written and not pa.types.is_nested(cells.type):
@@ -40,9 +41,8 @@ def _as_struct(cells: Any, may_be_best: bool) -> Any:
     try:
         values = [_literal(cell) if is_written and cell else cell for cell in cells.to_pylist()]
         mappings = [_mapping(value) if value else None for value in values]
-        if may_be_best and isinstance(next(filter(None, values)), list) and _are_the_best_few(mappings):
-            mappings = [_best(mapping) if mapping else None for mapping in mappings]
-        return pa.chunked_array([mappings])
+        lists_predictions = is_prediction and isinstance(next(filter(None, values)), list)
+        return pa.chunked_array([_as_predictions(mappings) if lists_predictions else mappings])
     except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError, pa.ArrowException):
         return cells  # it is then reported as a cell that is no number
 
@@ -66,11 +66,15 @@ def _pair(item: Any) -> tuple[Any, Any]:
     return item[label_key], item[score_key]
 
 
-def _are_the_best_few(mappings: list[dict[str, Any] | None]) -> bool:
-    """Whether each row lists only the likeliest of several classes that exclude each other."""
+def _as_predictions(mappings: list[dict[str, Any] | None]) -> list[Any]:
+    """Rows that leave classes out list the likeliest of several that exclude each other, or else a set of labels."""
     given = list(filter(None, mappings))
-    most = max(map(len, given))
-    return (most == 1 or most < len(set().union(*given))) and all(sum(row.values()) < 1.01 for row in given)
+    classes = set().union(*given)
+    if len(classes) > 1 and all(len(row) == len(classes) for row in given):
+        return mappings
+    if len(set(map(len, given))) == 1 and all(sum(row.values()) < 1.01 for row in given):
+        return [_best(row) if row else None for row in mappings]
+    return [list(row or ()) for row in mappings]
 
 
 def _best(mapping: dict[str, Any]) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class _Finder:
         self.table, self.truth = table, truth
         self.reader = ColumnReader(table, truth)
         self.named_predictions = [table.find(name, "--pred") for name in options.pred]
-        self.named_scores = [table.find(name, "--score") for name in options.score]
+        self.named_scores = [column for name in options.score for column in table.find_all(name, "--score")]
 
     def as_asked(self) -> list[Output]:
         predictions = [column for column in self.named_predictions if not self.reader.holds_scores(column)]

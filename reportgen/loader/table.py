@@ -228,6 +228,11 @@ class Table:
             raise InputError(f"{option}: {self.name} has no column {quoted(name)}.{suggestion}", self.listing)
         return column
 
+    def find_all(self, name: str, option: str) -> list[Column]:
+        """The column that an option names, or those that its mappings were unfolded into."""
+        parts = [] if self.get(name) else [column for column in self if column.name.startswith(f"{name}.")]
+        return parts or [self.find(name, option)]
+
     def take(self, rows: Codes) -> "Table":
         return replace(self, columns=[column.take(rows) for column in self], lines=self.line(rows))
 

@@ -28,6 +28,8 @@ SAME_AS_BINARY = {
     "tidymodels": {".pred_class": PW, ".pred_spam": S, ".pred_ham": 1 - S, ".row": range(60), "kind": TW},
     "caret": {"pred": PW, "obs": TW, "ham": 1 - S, "spam": S, "rowIndex": range(60), "mtry": 2},
     "mlr3": {"row_ids": range(60), "truth": TW, "response": PW, "prob.spam": S, "prob.ham": 1 - S},
+    "mlr3, with 0 and 1": {"truth": T, "response": P, "prob.1": S, "prob.0": 1 - S},
+    "a hyphen before 0": {"truth": T, "prob-1": S, "prob-0": 1 - S},
     "H2O": {"predict": P, "p0": 1 - S, "p1": S, "label": T},
     "Ludwig": {
         "kind": TW,
@@ -99,6 +101,7 @@ SAME_AS_BINARY = {
         "predicted_kind": PW,
         "predicted_kind_probs": [[{"label": "spam", "prob": s}, {"label": "ham", "prob": 1 - s}] for s in S],
     },
+    "details of the prediction": {**BINARY, "prediction_info": '{"cached": 1}'},
     "numbers of classes called ids": {"true_id": T, "pred_id": P, "prob": S},
     "classes called like other columns": {"y_true": T.map({0: "model", 1: "id"}), "model": 1 - S, "id": S},
     "the truth again, one-hot": {**BINARY, "true_0": 1 - T, "true_1": T},
@@ -155,6 +158,7 @@ def test_multiclass_layouts(columns):
         ({"y_true": T, "prob_1": S, "prob_2": S**2}, {}, ["1", "2"]),
         ({"y_true": T, "lr_prob_0": 1 - S, "lr_prob_1": S, "rf_prob_0": 1 - S**2, "rf_prob_1": S**2}, {}, ["lr", "rf"]),
         ({"y_true": T, "proba": S, "pred_0.5": P, "pred_0.3": (S >= 0.3) * 1}, {}, ["0.5", "0.3"]),
+        ({"y_true": T, "probs": [{"1": s, "0": 1 - s} for s in S]}, {"score": "probs"}, ["model"]),
         ({"y_true": T, "lr": S, "rf": S**2}, {"score": ["lr", "rf"]}, ["lr", "rf"]),
         ({"y_true": T, "a": P, "b": 1 - P, "x": S, "z": 1 - S}, {"pred": ["a", "b"], "score": ["x", "z"]}, ["a", "b"]),
         (
@@ -304,6 +308,7 @@ def indicators(sets, prefix=""):
     ("columns", "flag"),
     [
         ({"labels": SETS, "predictions": GUESSES}, False),
+        ({"labels": SETS, "predictions": [[{"label": g, "score": 0.8} for g in row] for row in GUESSES]}, False),
         ({"y_true": map(str, SETS), "y_pred": map(str, GUESSES)}, False),
         ({"y_true": map(";".join, SETS), "y_pred": map("; ".join, GUESSES)}, True),
         ({"y_true": map(" ".join, SETS), "y_pred": map(" ".join, GUESSES)}, True),
@@ -358,8 +363,12 @@ SAVED_AS_BINARY = {
     "folds.json": json.dumps(runs("fold", HALVES)),
     "folds.jsonl": "\n".join(map(json.dumps, runs("fold", HALVES))),
     "nested.json": json.dumps({"config": {"depth": 3}, "results": BINARY.to_dict("list")}),
+    "one_run.json": json.dumps(runs("model", {"lr": BINARY})),
+    "wrapped.json": json.dumps({"about": {"labels": [0, 1]}, "rows": BINARY.to_dict("records")}),
     "by_model.json": json.dumps({"y_true": list(T), "probs": {"lr": list(S)}}),
-    "classes.json": json.dumps({"classes": ["spam", "ham"], "y_true": list(TW), "probs": [[s, 1 - s] for s in S]}),
+    "classes.json": json.dumps(
+        {"feature_names": ["a", "b"], "classes": ["spam", "ham"], "y_true": list(TW), "probs": [[s, 1 - s] for s in S]}
+    ),
 }
 
 

@@ -16,10 +16,12 @@ from reportgen.loader.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.formats.files import Block, File
 from reportgen.loader.formats.frames import cells_of, table_of_arrays
 from reportgen.loader.formats.parts import Columns, Parts, only, text_parts
-from reportgen.loader.names import is_named, parse
+from reportgen.loader.names import Role, is_named, parse
 from reportgen.loader.table import Column, NotResults, Table, joined
 from reportgen.options import Options
 
+RUN_KINDS = ("model", "fold", "repeat", "variant")
+SHORTEST_RUN = 10  # a shorter list is likelier to be the labels of one row
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -104,7 +106,7 @@ def _table_of(name: str, content: Any) -> Table:
     if isinstance(content.get("columns"), list) and isinstance(content.get("data"), list):  # pandas' "split"
         return _table_of(name, [dict(zip(map(str, content["columns"]), r, strict=True)) for r in content["data"]])
     runs = [{"model": key, **part} for key, part in content.items() if isinstance(part, dict) and _truths_in(part)]
-    if not _truths_in(content) and _are_runs(runs, fewest=1):
+    if not _truths_in(content) and _are_runs(runs):
         return joined([_of_run(name, run) for run in runs])
     if all(isinstance(part, dict) for part in content.values()):
         return _of_mappings(name, content)
@@ -134,21 +136,27 @@ def _of_lists(name: str, content: dict[str, Any]) -> Table:
 
 def _truths_in(record: dict[str, Any]) -> int:
     """The length of its longest list of true labels."""
-    lists = (part for key, part in record.items() if isinstance(part, list) and parse(key).role == "truth")
-    return max(map(len, lists), default=0)
+    return max(_lengths(record, "truth"), default=0)
+
+
+def _lengths(record: dict[str, Any], *roles: Role) -> list[int]:
+    return [len(part) for key, part in record.items() if isinstance(part, list) and parse(key).role in roles]
 
 
 def _run_key(keys: Iterable[str]) -> str | None:
-    return next((key for key in keys if any(is_named(key, kind) for kind in ("model", "fold", "repeat"))), None)
+    return next((key for key in keys if any(is_named(key, kind) for kind in RUN_KINDS)), None)
 
 
-def _are_runs(records: list[dict[str, Any]], fewest: int = 2) -> bool:
+def _are_runs(records: list[dict[str, Any]]) -> bool:
     """Whether each record holds the rows of one model, fold or seed, rather than the labels of one row."""
-    if not fewest <= len(records) <= limits.MODELS or not _run_key(records[0]):
+    if not 0 < len(records) <= limits.MODELS or not _run_key(records[0]):
         return False
     keys = [key for key in records[0] if _run_key([key])]
     distinct = {str([record.get(key) for key in keys]) for record in records}
-    return len(distinct) == len(records) and all(_truths_in(record) > len(records) for record in records)
+    return len(distinct) == len(records) and all(
+        _truths_in(record) >= max(len(records), SHORTEST_RUN) and _lengths(record, "prediction", "score")
+        for record in records
+    )
 
 
 def _of_run(name: str, run: dict[str, Any]) -> Table:
