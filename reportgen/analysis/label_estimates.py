@@ -47,6 +47,9 @@ def estimate_labels(evidence: Evidence, metrics: Sequence[LabelMetric]) -> Metri
             effective_rows = float(metric.ratio(counts).whole / effect_on(metric, evidence))
             return proportion(value, effective_rows).estimate(alpha)
         low, high = interval_of_draws(value, draws[metric.key], evidence.task, alpha)
+        if metric is ERRORS_AVOIDED and evidence.task.positive is not None:
+            # Near a tie the sample's majority flatters the baseline, and the imagined mistake must not add to that.
+            high += max(value - float(np.nanmean(draws[metric.key])), 0)
         return Estimate.around(value, max(low, metric.range[0]), min(high, metric.range[1]))
 
     return {metric.key: estimate(metric) for metric in metrics}

@@ -128,9 +128,14 @@ class Scoring:
         if not self.is_averaged:
             return parts[0][1].uncertain(key, self.variances.get(key) if self.tally.units else None)
         value, excess = self._value(key), sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
-        variance = value * (1 - value) if self.units(key) < LONE else self.variances[key]
+        most = value * (1 - value)
+        variance = most if self.units(key) < LONE else self.variances[key] + most * self.lone_share(key)
         found = logit_interval(value, variance, self.units(key), excess)
         return _cautious_auc(found, self.units(key), self._chance(key)) if base == ROC_AUC.key else found
+
+    def lone_share(self, key: str) -> float:
+        """The squared weights of the classes with a single unit, whose own spread no influence shows."""
+        return sum(weight**2 for weight, ranked in self._parts(key) if ranked.ranking.smaller_side < LONE)
 
     def units(self, key: str) -> float:
         """How many units of evidence a metric rests on. For a ranking they are those of the smaller side."""

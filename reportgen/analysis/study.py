@@ -82,7 +82,8 @@ class Study:
         if (key, a, other) not in sums:
             return None
         own, rival = (self._scorings[who].uncertain(key) for who in (a, other))
-        variances, delong = (sums[key, a, a], sums[key, other, other]), b is not None and key.startswith(ROC_AUC.key)
+        variances = sums[key, a, a], sums[key, other, other]
+        delong = b is not None and key.startswith(ROC_AUC.key) and not self._scorings[a].lone_share(key)
         gap = differences.of_scores(own, rival, variances, sums[key, a, other], self.alpha, delong)
         if b is None and key in self.catalogue.ranking:  # these intervals already allow for a small class
             return gap

@@ -125,3 +125,8 @@ def test_small_slices_of_an_even_model_are_not_flagged(metric):
 
     assert flags(0) == flags(1) == []
     assert flags(2, inverted=True) == ["weak"]
+
+
+def test_classes_of_one_row_still_widen_an_average_auc():
+    auc = evaluation(multiclass(rows=20, classes=20)).models[0].metrics["roc_auc"]
+    assert auc.high - auc.low > 3.5 * np.sqrt(auc.value * (1 - auc.value) / 20)
