@@ -79,7 +79,8 @@ def of_draws(value: float, draws: Floats, task: Task, alpha: float) -> Differenc
         return Difference(gap.estimate(alpha), 1.0, 0.0)
     widest_low, widest_high = interval_of_draws(value, draws, task, 0)
     p_value = gap.p_value() if widest_low <= 0 <= widest_high else normal_p(value / spread)
-    return Difference(gap.estimate(alpha), p_value, abs(value) / spread)
+    # Draws move p in steps, so it can be exactly alpha. That is no win, and the interval must say the same.
+    return Difference(gap.estimate(alpha * (1 - 1e-6)), p_value, abs(value) / spread)
 
 
 def of_scores(

@@ -57,7 +57,7 @@ def wilson(part: ArrayLike, whole: ArrayLike, alpha: float) -> tuple[Floats, Flo
     spread = np.divide(part * (whole - part), whole, out=np.zeros_like(part), where=whole > 0)
     centre, margin = part + z * z / 2, z * np.sqrt(np.maximum(spread, 0) + z * z / 4)
     low, high = (centre - margin) / (whole + z * z), (centre + margin) / (whole + z * z)
-    return np.where(part > 0, low, 0), np.where(part < whole, high, 1)
+    return np.where(part > 0, np.maximum(low, 0), 0), np.where(part < whole, np.minimum(high, 1), 1)
 
 
 def proportion(share: float, rows: float) -> Uncertain:

@@ -7,6 +7,9 @@ from helpers import binary, evaluation, multiclass, notes, table, two_models
 from scipy import stats
 
 from reportgen import InputError
+from reportgen.analysis.differences import of_draws
+from reportgen.analysis.intervals import wilson
+from reportgen.analysis.task import Task
 
 
 def ranked(places, rows=100):
@@ -130,3 +133,14 @@ def test_small_slices_of_an_even_model_are_not_flagged(metric):
 def test_classes_of_one_row_still_widen_an_average_auc():
     auc = evaluation(multiclass(rows=20, classes=20)).models[0].metrics["roc_auc"]
     assert auc.high - auc.low > 3.5 * np.sqrt(auc.value * (1 - auc.value) / 20)
+
+
+def test_a_p_of_exactly_alpha_leaves_zero_in_the_interval():
+    gap = of_draws(1.0, np.r_[np.full(50, -0.01), np.ones(1950)], Task(2, 1), 0.05)
+    assert (gap.p_value, gap.estimate.low) == (pytest.approx(0.05), -0.01)
+
+
+def test_wilson_stays_in_range_for_a_sliver_of_a_row():
+    slivers = np.geomspace(1e-16, 1e-9, 200)
+    low, high = wilson(np.r_[slivers, 1.1 - slivers], 1.1, 0.05)
+    assert (low.min(), high.max()) == (0, 1)
