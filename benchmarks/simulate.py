@@ -1,6 +1,6 @@
 """Measure how often the intervals hold the true value, and how often a verdict or a flag is raised by chance.
 
-    python benchmarks/simulate.py [--runs 400] [--detail]
+    python benchmarks/simulate.py [--runs 300] [--detail]
 
 Each scenario draws test sets from a known population, whose true values come from one very large draw.
 Everything is seeded. docs/methods.md states the figures.
@@ -91,7 +91,7 @@ class Scenario:
 def coverage(scenario: Scenario, runs: int) -> dict[str, float]:
     """By metric, over both models."""
     population = replace(
-        scenario, rows={2: 1_000_000, 10: 400_000, 100: 100_000}[scenario.classes] // (3 if scenario.design else 1)
+        scenario, rows={2: 1_000_000, 10: 300_000, 100: 60_000}[scenario.classes] // (3 if scenario.design else 1)
     )
     truth = {key: estimate["value"] for key, estimate in population.estimates(seed=10**6).items()}
     held = defaultdict(list)
@@ -136,25 +136,26 @@ def false_wins(case: tuple[str, int, float, str], runs: int) -> float:
     return wins / runs
 
 
-def false_flags(case: tuple[int, float, str], runs: int) -> float:
+def false_flags(case: tuple[str, int, int, str], runs: int) -> float:
     """How often any of 50 slices is flagged, for a model that is equally good in all of them."""
-    rows, error_rate, design = case
+    metric, classes, rows, design = case
     flagged = 0
-    for seed in range(runs // 2):
+    for seed in range(runs):
         rng = np.random.default_rng([seed, rows])
-        truth = rng.random(rows) < 0.5
-        frame = pd.DataFrame({"y_true": truth, "y_pred": truth ^ (rng.random(rows) < error_rate), "g": np.arange(rows)})
-        frame = frame.assign(place=[f"p{place}" for place in rng.integers(50, size=rows)], w=rng.lognormal(0, 1, rows))
-        frame = frame.loc[frame.index.repeat(GROUP_SIZE)].reset_index(drop=True) if design == "groups" else frame
+        frame = Scenario(classes, rows, design=design).draw(rng).drop(columns="prob_b")
+        places = np.repeat(rng.integers(50, size=rows), len(frame) // rows)
         options = {"groups": {"group": "g"}, "weights": {"weight": "w"}}.get(design, {})
-        slices = reportgen.evaluate(frame, slice="place", **options).evaluation.models[0].slices
+        report = reportgen.evaluate(
+            frame.assign(place=[f"p{n}" for n in places]), slice="place", metric=metric, **options
+        )
+        slices = report.evaluation.models[0].slices
         flagged += any(min(part.p_worse_than_rest, part.p_worse_than_baseline) < 0.05 for part in slices)
-    return flagged / (runs // 2)
+    return flagged / runs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--detail", action="store_true", help="name every metric that covers less than 92%%")
     arguments = parser.parse_args()
     cases = list(scenarios())
@@ -162,13 +163,14 @@ def main() -> None:
     wins += [("error_rate", 300, 0.3, design) for design in ("groups", "weights")]
     others = ("balanced_accuracy", "mcc", "f1", "expected_cost", "roc_auc", "average_precision")
     wins += [(metric, rows, 0.1, "") for metric in others for rows in (100, 1000)]
-    flags = [(2000, 0.1, ""), (10_000, 0.3, ""), (2000, 0.2, "groups"), (5000, 0.2, "weights")]
+    flags = [("error_rate", 2, 5000, design) for design in ("", "groups", "weights")]
+    flags += [("f1", 2, 2000, ""), ("roc_auc", 2, 2000, ""), ("f1_macro", 10, 2000, "")]
     with ProcessPoolExecutor() as pool:
         print("Called better while exactly at the baseline, in %\nmetric rows prevalence design")
         for case, rate in zip(wins, pool.map(partial(false_wins, runs=2 * arguments.runs), wins), strict=True):
             print(*case, f"{100 * rate:.1f}", flush=True)
-        print("\nAny of 50 slices flagged for an even model, in %\nrows error design")
-        for flag, rate in zip(flags, pool.map(partial(false_flags, runs=arguments.runs), flags), strict=True):
+        print("\nAny of 50 slices flagged for an even model, in %\nmetric classes rows design")
+        for flag, rate in zip(flags, pool.map(partial(false_flags, runs=arguments.runs // 4), flags), strict=True):
             print(*flag, f"{100 * rate:.1f}", flush=True)
         print(
             f"\nLowest coverage of any metric, by method, in %\nclasses rows smallest model design {' '.join(METHODS)}"
