@@ -11,6 +11,7 @@ from reportgen.loader.assembly import assemble
 from reportgen.loader.discover import discover
 from reportgen.loader.formats.frames import is_frame, table_of_arrays
 from reportgen.loader.gather import Gathered, Gatherer
+from reportgen.loader.notes import merged
 from reportgen.loader.table import Table
 from reportgen.options import Options
 from reportgen.passes import Runner
@@ -25,7 +26,7 @@ def load_predictions(source: Any, options: Options, runner: Runner) -> Predictio
     predictions = assemble(layouts, _model_names(gathered), gathered[0].stream, options, notes)
     inputs = dict.fromkeys(item.input.argument for item in gathered if item.input.argument)
     arguments = (*inputs, *options.arguments())
-    return replace(predictions, sources=tuple(sources), notes=tuple(dict.fromkeys(notes)), arguments=arguments)
+    return replace(predictions, sources=tuple(sources), notes=tuple(merged(notes)), arguments=arguments)
 
 
 def arrays_as_source(y_true: Any, y_pred: Any, y_score: Any) -> dict[str, Table]:

@@ -20,6 +20,17 @@ def as_labels(truth: Column, table: str) -> Column:
     return truth
 
 
+def check_rows_not_runs(truth: Column, table: str) -> None:
+    """A few long vectors are more likely whole runs than rows with that many labels."""
+    if truth.vectors is not None and truth.vectors.shape[1] > max(2 * len(truth), 10):
+        raise InputError(
+            f"{table}: each of the {count(len(truth))} cells of {quoted(truth.name)} holds "
+            f"{count(truth.vectors.shape[1])} values.",
+            "If each is a model’s whole run, name it under the key `model`. If each is a row’s labels, "
+            "add --multilabel.",
+        )
+
+
 def _regression(table: str, truth: Column) -> InputError:
     return InputError(
         f"{table}: {quoted(truth.name)} is continuous, with {count(truth.distinct)} different values.",

@@ -10,13 +10,15 @@ from reportgen.loader import multilabel
 from reportgen.loader.class_lists import ClassList
 from reportgen.loader.counts import find_count
 from reportgen.loader.keys import check_repeats, find_id, named_or_found, split_models
-from reportgen.loader.label_checks import as_labels, check_predictions
-from reportgen.loader.names import is_named
+from reportgen.loader.label_checks import as_labels, check_predictions, check_rows_not_runs
+from reportgen.loader.names import is_named, parse
 from reportgen.loader.outputs import Output, find_outputs
 from reportgen.loader.table import Column, Table
 from reportgen.loader.truth import find_truth
 from reportgen.loader.truth_file import TruthFile, as_outputs, truth_in
 from reportgen.options import NO_COLUMN, Options
+
+IGNORE_INDEX = "-100"  # PyTorch's and Hugging Face's
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,15 @@ def _truth_and_outputs(
         raise InputError(f"{quoted(truth.name)} cannot be both the true labels and a model’s output.", "Check --truth.")
     rest = table.without(truth) if truths is None else as_outputs(table, truth, options)
     if options.multilabel or multilabel.holds_sets(truth):
+        if not options.multilabel:
+            check_rows_not_runs(truth, table.name)
         return multilabel.in_cells(rest, truth, class_list, options, notes)
     truth = as_labels(truth, table.name)
+    if IGNORE_INDEX in truth.labels and IGNORE_INDEX not in options.missing and not _predicts(rest, IGNORE_INDEX):
+        raise InputError(
+            f"{table.name}: {quoted(truth.name)} holds {IGNORE_INDEX}, which often marks rows to ignore.",
+            f"To leave them out, add --missing={IGNORE_INDEX}. If it is a class, give it another name.",
+        )
     if any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
         text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
         notes.append(Note(text, "warning"))
@@ -114,6 +123,10 @@ def _truth_and_outputs(
         if output.prediction:
             check_predictions(output.prediction, truth, table.name)
     return truth, outputs, None
+
+
+def _predicts(table: Table, label: str) -> bool:
+    return any(parse(c.name).role == "prediction" and not c.has_fractions() and label in c.labels for c in table)
 
 
 def _doubts(unused: Table, options: Options) -> Iterator[Note]:

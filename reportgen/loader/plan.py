@@ -12,6 +12,7 @@ from reportgen.loader.classes import Classes, collect_classes
 from reportgen.loader.label_sets import LabelSets
 from reportgen.loader.layout import Layout
 from reportgen.loader.multilabel import scale_of
+from reportgen.loader.notes import Finding
 from reportgen.loader.outputs import Output
 from reportgen.loader.rows import ModelReader
 from reportgen.loader.score_meaning import ScoreMeaning, unseen_classes
@@ -86,7 +87,7 @@ def model_reader(
         rule, reader = "the class with the largest score is predicted", replace(reader, by_largest=True)
     else:
         return reader
-    notes.append(Note(f"{table.name}: {rule}.", "info"))
+    notes.append(Finding(f"{table.name}: {rule}.", "info", rule))
     return reader
 
 

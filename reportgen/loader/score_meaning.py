@@ -12,6 +12,7 @@ from reportgen.loader.class_columns import Family, sums_to_one
 from reportgen.loader.classes import Classes
 from reportgen.loader.concordance import AGREEMENT, concordance
 from reportgen.loader.names import CONFIDENCE, LOGITS, parse, squashed
+from reportgen.loader.notes import Finding
 from reportgen.loader.scores import Scale, ScoreReading, values_of
 from reportgen.loader.spelling import as_number, identity
 from reportgen.loader.table import HEAD, Column, Table
@@ -66,7 +67,7 @@ class ScoreMeaning:
         return quoted(names[0]) if len(names) == 1 else f"the score in {quoted_list(names, most=3)}"
 
     def _note(self, text: str, level: Literal["info", "warning"] = "info") -> None:
-        self.notes.append(Note(f"{self.table.name}: {self._subject} {text}.", level))
+        self.notes.append(Finding(f"{self.table.name}: {self._subject} {text}.", level, text))
 
     def _is_called(self, weakness: int) -> bool:
         name = parse(self.family.columns[0].name)

@@ -12,6 +12,8 @@ from reportgen.loader.spelling import folded, is_plain
 from reportgen.loader.table import Column, NotResults, Table, UnclearResults
 from reportgen.options import Options
 
+NOT_A_SUBJECT = ("is", "has", "positive", "negative")
+
 
 def find_truth(table: Table, options: Options) -> Column:
     if options.truth:
@@ -74,8 +76,15 @@ def _named_with_affix(table: Table, named: list[Column]) -> list[Column]:
         return []
     if backed := [column for column in _named_by_outputs(table, "score") if column in affixed]:
         return backed
+    affixed = [column for column in affixed if not _may_be_a_feature(column)]
     rivals = [c for c in named if parse(c.name).weakness and squashed(c.name) != "correct" and not c.has_fractions()]
-    return affixed + rivals
+    return affixed and affixed + rivals
+
+
+def _may_be_a_feature(column: Column) -> bool:
+    """A yes-or-no column such as is_gold or true_positive, unlike actual_churn."""
+    sounds_like_one = "gold" in squashed(column.name) or squashed(parse(column.name).affix) in NOT_A_SUBJECT
+    return sounds_like_one and column.labels <= {"0", "1", "yes", "no"}
 
 
 def _named_by_outputs(table: Table, role: Role) -> list[Column]:

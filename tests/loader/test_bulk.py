@@ -86,6 +86,13 @@ def test_what_only_a_late_row_shows_still_counts(streams, tmp_path, change):
     assert figures(tmp_path / "r.csv") == figures(frame).expected
 
 
+def test_a_part_with_no_true_label_adds_nothing(streams, tmp_path):
+    frame = FRAMES["pair"].astype({"y_true": "Int64"}).reset_index(drop=True)
+    frame.loc[1000:2000, "y_true"] = None
+    WRITERS["r.parquet"](frame, tmp_path / "r.parquet")
+    assert figures(tmp_path / "r.parquet") == figures(frame).expected
+
+
 def test_a_late_fault_is_found_with_its_row(streams, tmp_path):
     frame = FRAMES["pair"].astype({"prob_a": object}).reset_index(drop=True)
     frame.loc[2777, "prob_a"] = "0.5 or so"

@@ -172,3 +172,8 @@ def test_the_fingerprint_knows_a_test_set():
     assert fingerprint(A) != fingerprint(A.assign(y_true=A.y_true.to_numpy()[::-1]))
     assert fingerprint(A) != fingerprint(A.assign(id=A.id + "x"))
     assert fingerprint(pd.DataFrame({"id": [1, 2], "y_true": [0, 1], "y_pred": [0, 1]})) == "ed4094e24675d2aa"
+
+
+def test_a_note_that_holds_for_many_models_is_made_once():
+    said = notes(evaluation(dict.fromkeys("abcde", A)))
+    assert (said.count("is read as the score of"), "The same holds for 4 more models." in said) == (1, True)

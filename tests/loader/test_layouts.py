@@ -85,6 +85,7 @@ SAME_AS_BINARY = {
     },
     "a flag beside the label": {"label": T, "pred": P, "correct": T == P, "prob": S},
     "the probability of the true class": {**BINARY, "true_prob": np.where(T, S, 1 - S)},
+    "a feature that sounds like a truth": {"label": T, "gold_member": 1 - P, "prob": S},
     "a car's model": {"id": range(60), "model": ["a"] * 20 + ["b"] * 40, **BINARY},
     "a name for the class": {"y_true": T, "y_pred": P, "churn_probability": S},
     "a truth named after its subject": {"actual_churn": T, "predicted_churn": P, "churn_prob": S},
@@ -183,7 +184,7 @@ def test_several_models_in_one_table(columns, options, names):
         ({"Churn": T, "Label": P, "Score": SURE}, "--truth"),
         ({"Churn": T, "pred": P, "correct": (T == P) * 1}, "--truth"),
         ({"pred": P, "correct": (T == P) * 1}, "--truth"),
-        ({"label": T, "gold_member": 1 - P, "prob": S}, "--truth"),
+        ({"label": T, "actual_member": 1 - P, "prob": S}, "--truth"),
         ({"survived": T, "class": MT + 1, "pred": P}, "“survived” has"),
         ({"label": T, "credit_score": np.arange(60) * 7.5, "xgb": S}, "--score"),
         ({"label": T, "prob_spam": S, "prob_ham": 1 - S}, "contradict the order"),
@@ -206,6 +207,9 @@ def test_several_models_in_one_table(columns, options, names):
         ({"y_true": T, "y_pred": P, "model": ["a"] * 20 + ["b"] * 40}, "--model-column none"),
         ({**table(35, 5, 10, 50), "remark": "x"}, "--count"),
         ({"y_true": ["cat"] * 3, "y_pred": ["cat"] * 3}, "nothing to tell apart"),
+        ({"outcome": T, "is_gold": P, "prediction": P}, "--truth"),
+        ({"y_true": T.mask(T.index < 3, -100), "y_pred": P}, "--missing=-100"),
+        ({"name": ["a", "b"], "y_true": [list(T)] * 2, "y_pred": [list(P)] * 2}, "whole run"),
     ],
 )
 def test_ambiguity_stops_with_the_option_to_add(columns, message):

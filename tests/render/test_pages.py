@@ -288,3 +288,8 @@ def test_templates_override_one_block_the_styles_or_the_logo(files):
     files({"t/report.html": "\n{% oops %}"})
     with pytest.raises(InputError, match=r"report\.html, line 2"):
         reportgen.evaluate(table(35, 5, 10, 50), templates="t").files(["html"])
+
+
+@pytest.mark.parametrize(("counts", "explained"), [((9, 291, 0, 700), True), ((200, 100, 0, 700), False)])
+def test_a_win_whose_interval_crosses_the_baseline_is_explained(counts, explained):
+    assert (b"compares row by row" in reportgen.evaluate(table(*counts)).files(["html"])["report.html"]) == explained

@@ -76,7 +76,7 @@ def _junk_rows(table: Table) -> Any:
     first = table.columns[0]
     name = first.name.strip("-=_*:")
     trimmed = pc.ascii_trim(first.cells, " \t-=_*:")
-    suspects = pc.indices_nonzero(pc.is_in(trimmed, pa.array(["", "\xa0", name, f"\ufeff{name}"]))).to_numpy()
+    suspects = np.flatnonzero(pc.is_in(trimmed, pa.array(["", "\xa0", name, f"\ufeff{name}"])).to_numpy())
     empty, header = np.ones(len(suspects), bool), np.full(len(suspects), table.has_header)
     for column in table if len(suspects) else ():
         cells = pc.utf8_trim(column.cells.take(suspects), " \t\xa0\ufeff")

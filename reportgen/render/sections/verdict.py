@@ -1,5 +1,6 @@
 from typing import Any
 
+from reportgen.evaluation import Model
 from reportgen.formatting import mid_sentence
 from reportgen.render.interval_plot import IntervalPlot, interval_plot
 from reportgen.render.page import Page
@@ -20,10 +21,18 @@ def view(page: Page) -> dict[str, Any]:
         "warnings": warnings[:MOST_WARNINGS],
         "more_warnings": len(warnings[MOST_WARNINGS:]),
         "plot": plot,
+        "crosses": any(_is_settled_across_the_line(page, model) for model in page.models),
         # The first page of the PDF must hold the leaderboard, which has the plot's values too.
         "is_crowded": plot and plot.has_long_names and len(plot.marks) > 3 and has_more,
         "leaderboard": split(page, leaderboard(page)),
     }
+
+
+def _is_settled_across_the_line(page: Page, model: Model) -> bool:
+    """A reader would take that for a contradiction."""
+    estimate, line = model.metrics[page.report.metric], page.report.baseline.best_rule.value
+    crosses = line is not None and not (estimate.is_above(line) or estimate.is_below(line))
+    return crosses and model.vs_baseline.verdict != "inconclusive"
 
 
 def _plot(page: Page) -> IntervalPlot | None:

@@ -37,7 +37,9 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of rows"
     return {
-        "no_sign_of_trouble": "no sign of trouble: the probabilities match what happened, within chance",
+        "no_sign_of_trouble": (
+            "no sign of trouble: chance could explain how far the probabilities are from what happened"
+        ),
         "too_few_rows": "too few rows, or too few mistakes, to judge the probabilities",
         "reversed": "the probabilities run the wrong way: the higher they are, the less often they come true",
         "uneven": f"{slightly('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",
