@@ -135,7 +135,7 @@ def in_columns(table: Table, truths: Table | None, options: Options, notes: list
 
 def _truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:
     """Columns of 0 and 1 that are in the truth file, are named as true, or have an output named after them."""
-    marks = [column for column in truths or table if column.name and column.labels and column.labels <= {"0", "1"}]
+    marks = [column for column in truths or table if column.name and _holds_marks(column)]
     named = {_label(column.name): column for column in marks if truths or parse(column.name).role == "truth"}
     if len(named) > 1:
         return named
@@ -148,6 +148,11 @@ def _unnamed(results: Table, labels: list[str], notes: list[Note]) -> list[Famil
     if len(columns) == 1 and columns[0].is_wide:
         return [_by_position(columns[0], labels, results, notes)]
     return [Family(columns, labels)] if not results.has_header and len(columns) == len(labels) else []
+
+
+def _holds_marks(column: Column) -> bool:
+    """The first rows rule out a column of scores, whose every value would otherwise be read as a label."""
+    return column.head.distinct < 10 and bool(column.labels) and column.labels <= {"0", "1"}
 
 
 def scale_of(family: Family, values: Floats, options: Options) -> Scale:

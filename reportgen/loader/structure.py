@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.formatting import quoted
@@ -64,4 +66,4 @@ def units_in(column: Column, table: Table) -> Codes:
         raise InputError(
             f"{table.name}, row {table.line(row):,}: {quoted(column.name)} is empty.", "Every row needs one."
         )
-    return np.argsort(np.argsort(np.array(texts, object)))[codes].astype(np.int32)
+    return np.argsort(pc.sort_indices(pa.array(texts)).to_numpy())[codes].astype(np.int32)
