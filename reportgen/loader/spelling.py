@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 MISSING = {"na", "n/a", "nan", "none", "null", "nil", "<na>", "nat", "?", "-", "--", "—", "–", ".", "\\n"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "missing"}
@@ -12,6 +13,7 @@ OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
 _NUMBER = re.compile(r"[+-]?((0|[1-9]\d{0,30})(\.\d*([eE][+-]?\d{1,2})?|,00?)?|\.\d+)")
 _WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\((.*?)(?:, *\w+=.*)?\)|\[([^,\s]+)\]")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+_remembered = lru_cache(maxsize=2**16)  # each label is looked at many times
 
 
 def tidy(text: str) -> str:
@@ -27,6 +29,7 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
 
 
+@_remembered
 def spelling(text: str) -> str:
     """The label as it is shown: 1.0 and +1 are 1."""
     text = tidy(text)
@@ -40,6 +43,7 @@ def identity(text: str) -> str:
     return {"true": "1", "false": "0"}.get(text.casefold(), text)
 
 
+@_remembered
 def folded(text: str) -> str:
     """Equal for cells that are one class unless the data shows otherwise. Single letters keep their case."""
     text = identity(text)
