@@ -72,7 +72,10 @@ def estimate_classes(evidence: Evidence, metrics: Sequence[LabelMetric]) -> list
     effect = np.maximum(effects[PRECISION.key], effects[RECALL.key])
     draws = np.sort(evidence.resample_classes(lambda c: np.stack([metric(c) for metric in drawn]), effect), axis=1)
     tail = int(alpha / 2 * draws.shape[1])
-    bounds |= {metric.key: (rows[tail], rows[-1 - tail]) for metric, rows in zip(drawn, draws, strict=True)}
+    for metric, rows in zip(drawn, draws, strict=True):
+        # The imagined mistake would rule out near perfection after a single real one: the upper end makes up for it.
+        shortfall = np.maximum(metric(counts) - rows.mean(axis=0), 0) if evidence.task.positive is None else 0
+        bounds[metric.key] = rows[tail], np.minimum(rows[-1 - tail] + shortfall, 1)
     per_class: list[Metrics] = [{} for _ in range(evidence.task.classes)]
     for metric in metrics:
         undefined = Estimate.undefined(metric.undefined_when)

@@ -151,6 +151,12 @@ def test_scores_without_labels_are_ranked_by_auc():
     assert "accuracy" not in report.models[0].metrics
 
 
+def test_one_mistake_in_a_class_does_not_rule_out_near_perfection():
+    truth = np.repeat([0, 1, 2], 30)
+    f1 = evaluation(y_true=truth, y_pred=np.r_[1, truth[1:]]).models[0].per_class[0].metrics["f1"]
+    assert f1.low < 0.92 and f1.high > 0.999
+
+
 def test_few_rows_are_called_rough():
     assert "rough" in notes(evaluation(table(20, 9, 10, 50)))
     assert "rough" not in notes(evaluation(table(20, 10, 10, 50)))
