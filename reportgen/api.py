@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.options import parse_options
 from reportgen.report import Report, StrPath, parse_formats
-from reportgen.settings import COMMAND_KEYS, folders_of, with_settings
+from reportgen.settings import folders_of, with_settings, without_command_keys
 from reportgen.store import stored_at
 
 
@@ -28,9 +28,7 @@ def evaluate(
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
     settings = with_settings(options, folders_of(source))
-    return Report.build(
-        source, parse_options({key: value for key, value in settings.items() if key not in COMMAND_KEYS})
-    )
+    return Report.build(source, parse_options(without_command_keys(settings)))
 
 
 def load(path: StrPath, *, templates: StrPath | None = None) -> Report:

@@ -17,7 +17,7 @@ from reportgen.formatting import counted, printable, quoted
 from reportgen.options import parse_options
 from reportgen.processes import Attempt, collect_less, workers
 from reportgen.report import USUAL_FORMATS, Progress, Report, parse_formats, prepare_to_draw, save_files
-from reportgen.settings import folders_of, with_settings
+from reportgen.settings import folders_of, path_in, with_settings
 from reportgen.store import stored_at
 
 PATIENCE = 3.0  # seconds between lines of progress in a log; a terminal gets a live bar
@@ -69,7 +69,7 @@ def _build(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     folder, formats = Path(settings.pop("output", "report")), parse_formats(settings.pop("format", None))
     options = parse_options(settings)
     for given in filter(None, [*inputs, options.truth_file, options.notes]):
-        path = Path(given if os.path.exists(given) else given.partition("=")[2])  # noqa: PTH110 - never raises
+        path = Path(path_in(given))
         if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
             raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
     with _drawing(formats, progress, cores) as draw:

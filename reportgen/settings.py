@@ -30,9 +30,17 @@ def with_settings(given: Mapping[str, Any], folders: Iterable[Path]) -> dict[str
 def folders_of(source: Any) -> list[Path]:
     """Where a settings file for this source would be."""
     items = source.values() if isinstance(source, Mapping) else source if isinstance(source, list | tuple) else [source]
-    texts = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
-    paths = [text if os.path.exists(text) else text.partition("=")[2] for text in texts]  # noqa: PTH110 - never raises
+    paths = [path_in(os.fspath(item)) for item in items if isinstance(item, str | os.PathLike)]
     return [Path(path) if Path(path).is_dir() else Path(path).parent for path in paths if os.path.exists(path)]  # noqa: PTH110
+
+
+def path_in(argument: str) -> str:
+    """The argument itself, or the FILE of NAME=FILE."""
+    return argument if os.path.exists(argument) else argument.partition("=")[2]  # noqa: PTH110 - never raises
+
+
+def without_command_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key not in COMMAND_KEYS}
 
 
 def read_settings(path: Path, trusted: bool) -> dict[str, Any]:
@@ -57,7 +65,7 @@ def read_settings(path: Path, trusted: bool) -> dict[str, Any]:
         if key in (*PATHS, "output"):
             settings[key] = _beside(path, key, value, trusted)
     try:
-        parse_options({key: value for key, value in settings.items() if key not in COMMAND_KEYS})
+        parse_options(without_command_keys(settings))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return settings

@@ -19,7 +19,7 @@ from reportgen.processes import Attempt, workers
 from reportgen.render.html import OWN_TEMPLATES
 from reportgen.render.pdf import has_pango
 from reportgen.report import Progress, silently, source_date
-from reportgen.settings import COMMAND_KEYS, with_settings
+from reportgen.settings import with_settings, without_command_keys
 from reportgen.site.index import index_page
 from reportgen.site.pages import RunPages
 from reportgen.site.runs import Run, content_hash, files_under, find_runs
@@ -46,7 +46,7 @@ class Site:
     def __init__(self, folder: Path, formats: list[str] | None, options: Mapping[str, Any]) -> None:
         """--title names the site. The other options apply to each run that is evaluated."""
         self.folder, self.formats = folder, formats and sorted({"html", *formats})
-        self.given = {key: value for key, value in with_settings(options, []).items() if key not in COMMAND_KEYS}
+        self.given = without_command_keys(with_settings(options, []))
         self.options = parse_options(self.given)
         self.given.pop("title", None)
 
@@ -106,7 +106,7 @@ class Site:
             return Options(templates=self.options.templates)
         shared, own = (with_settings({}, [folder]) for folder in (run.path.parent, run.path))
         settings = {"title": run.name} | shared | own | self.given
-        return parse_options({key: value for key, value in settings.items() if key not in COMMAND_KEYS})
+        return parse_options(without_command_keys(settings))
 
     def _key(self, run: Run, options: Options) -> str:
         """Everything that a run's pages depend on, by content."""
