@@ -1,14 +1,14 @@
-"""From predictions to an evaluation."""
+"""From predictions to an evaluation: `tallies`, then `metrics`, `estimates` and `findings`."""
 
 from datetime import datetime
 
 from msgspec.structs import replace
 
-from reportgen.analysis.assess import assess_baseline, assess_model, classes_worth_a_curve
-from reportgen.analysis.compare import compare_models, ranks
-from reportgen.analysis.glossary import definitions
-from reportgen.analysis.notes import notes_on
-from reportgen.analysis.requirements import judge_requirements
+from reportgen.analysis.findings.assess import assess_baseline, assess_model, classes_worth_a_curve
+from reportgen.analysis.findings.compare import compare_models, ranks
+from reportgen.analysis.findings.glossary import definitions
+from reportgen.analysis.findings.notes import notes_on
+from reportgen.analysis.findings.requirements import judge_requirements
 from reportgen.analysis.study import Study
 from reportgen.evaluation import FORMAT_VERSION, Evaluation, SharedMistakes
 from reportgen.options import Options

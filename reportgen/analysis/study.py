@@ -4,17 +4,17 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis import differences
-from reportgen.analysis.baseline import BY_ROWS_RIGHT, baseline_rows, majority
-from reportgen.analysis.covariances import Product, SecondPass, Who
-from reportgen.analysis.differences import Difference
-from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.covariances import BaselineOf, Product, SecondPass, Who
+from reportgen.analysis.estimates.differences import Difference
+from reportgen.analysis.estimates.entrant import Entrant
+from reportgen.analysis.estimates.scoring import Scoring
 from reportgen.analysis.metrics import Catalogue
 from reportgen.analysis.metrics.declaration import LabelMetric, Metric
-from reportgen.analysis.metrics.labels import ERROR_RATE
+from reportgen.analysis.metrics.labels import BY_ROWS_RIGHT, ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
-from reportgen.analysis.scoring import Scoring
-from reportgen.analysis.tally import Tallier
+from reportgen.analysis.tallies.baseline import baseline_rows, majority
+from reportgen.analysis.tallies.tally import Tallier
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError
 from reportgen.formatting import quoted_list
@@ -77,7 +77,7 @@ class Study:
 
     def score_difference(self, key: str, a: int, b: int | None) -> Difference | None:
         """Model a minus model b, or minus its baseline, where both have this metric."""
-        other: Who = ("baseline", a) if b is None else b
+        other: Who = BaselineOf(a) if b is None else b
         sums = self._covariances
         if (key, a, other) not in sums:
             return None
@@ -109,22 +109,20 @@ class Study:
 
     def _all_scorings(self) -> dict[Who, Scoring]:
         """Where a score metric leads, each model also meets the baseline of its own scored rows."""
-        entrants: dict[Who, Entrant] = {**dict(enumerate(self.entrants)), **self.subsets}  # type: ignore[dict-item]
+        entrants: dict[Who, Entrant] = dict([*enumerate(self.entrants), *self.subsets.items()])
         if not isinstance(self.lead, LabelMetric):
-            entrants |= {("baseline", i): self.baseline(e.tally.scored, True) for i, e in enumerate(self.entrants)}
+            entrants |= {BaselineOf(i): self.baseline(e.tally.scored, True) for i, e in enumerate(self.entrants)}
         return {who: entrant.scoring for who, entrant in entrants.items() if entrant.scoring}
 
     def _second_pass(self) -> dict[Product, float]:
         """Made only where something needs it."""
         scorings, lead = self._scorings, self.lead.key
-        own: dict[Who, Scoring] = {
-            who: scoring for who, scoring in scorings.items() if not (isinstance(who, tuple) and len(who) == 2)
-        }
+        own: dict[Who, Scoring] = {who: scoring for who, scoring in scorings.items() if not isinstance(who, BaselineOf)}
         wanted: list[Product] = [
             (key, who, who) for who, s in own.items() for key in s.needs_variance(isinstance(who, int))
         ]
         pairs: list[Product] = [(key, a, b) for key in (ROC_AUC.key, lead) for a, b in self.pairs]
-        pairs += [(lead, model, ("baseline", model)) for model in range(len(self.names))]
+        pairs += [(lead, model, BaselineOf(model)) for model in range(len(self.names))]
         for key, a, b in pairs:
             if all(who in scorings and scorings[who].has(key) for who in (a, b)):
                 wanted += [(key, a, b), (key, a, a), (key, b, b)]

@@ -7,8 +7,8 @@ from helpers import binary, evaluation, multiclass, notes, table, two_models
 from scipy import stats
 
 from reportgen import InputError
-from reportgen.analysis.differences import of_draws
-from reportgen.analysis.intervals import wilson
+from reportgen.analysis.estimates.differences import of_draws
+from reportgen.analysis.stats.intervals import wilson
 from reportgen.analysis.task import Task
 
 

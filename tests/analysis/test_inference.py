@@ -14,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from reportgen import InputError
-from reportgen.analysis.significance import fisher_greater, holm
+from reportgen.analysis.stats.significance import fisher_greater, holm
 
 cells = st.integers(1, 80)
 

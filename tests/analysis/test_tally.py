@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reportgen
-from reportgen.analysis import tally
-from reportgen.analysis.histogram import Histogram, onto_grid
+from reportgen.analysis.tallies import tally
+from reportgen.analysis.tallies.histogram import Histogram, onto_grid
 from reportgen.loader import assembly
 
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.counts import Counts
-from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import RowFunction
+from reportgen.analysis.metrics.counts import Counts
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.tallies.rows import RowFunction
 from reportgen.evaluation import Definition
 from reportgen.predictions import Floats
 

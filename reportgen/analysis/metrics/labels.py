@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.counts import Counts
+from reportgen.analysis.metrics.counts import Counts
 from reportgen.analysis.metrics.declaration import Average, LabelMetric, Ratio
 from reportgen.formatting import exact, mid_sentence
+
+BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact test
 
 
 def _balanced_accuracy(c: Counts) -> Ratio:

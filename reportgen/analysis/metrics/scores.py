@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.metrics.declaration import Average, Linearised, MeanMetric, Metric, RankingMetric
-from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import EPSILON, probability_of_truth
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.tallies.rows import EPSILON, probability_of_truth
 from reportgen.analysis.task import Task
 from reportgen.formatting import mid_sentence
 from reportgen.predictions import Floats, Rows

@@ -3,16 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import NamedTuple
 
-from reportgen.analysis.baseline import answering_shares
-from reportgen.analysis.scoring import Key, Scoring
-from reportgen.analysis.tally import Subset, subsets
-from reportgen.analysis.units import per_unit
+from reportgen.analysis.estimates.scoring import Key, Scoring
+from reportgen.analysis.tallies.baseline import answering_shares
+from reportgen.analysis.tallies.rows import Subset, subsets
+from reportgen.analysis.tallies.units import per_unit
 from reportgen.passes import Summable
 from reportgen.predictions import Batch, Rows
 
-Who = int | Subset | tuple[Literal["baseline"], int]  # a model, some of its rows, or the baseline of its rows
+
+class BaselineOf(NamedTuple):
+    """The baseline of the rows that a model has scores for."""
+
+    model: int
+
+
+Who = int | Subset | BaselineOf  # an int is a model
 Product = tuple[Key, Who, Who]
 
 
@@ -48,7 +55,7 @@ class SecondPass:
     def _rows(self, batch: Batch) -> Iterator[tuple[Who, Rows]]:
         for model, rows in enumerate(batch):
             yield model, rows
-            if scoring := self.scorings.get(("baseline", model)):
-                yield ("baseline", model), answering_shares(rows, scoring.tally.scored, scoring.task)
-        if any(isinstance(who, tuple) and len(who) == 3 for _, who, _ in self.wanted):
+            if scoring := self.scorings.get(BaselineOf(model)):
+                yield BaselineOf(model), answering_shares(rows, scoring.tally.scored, scoring.task)
+        if any(isinstance(who, Subset) for _, who, _ in self.wanted):
             yield from subsets(batch, with_scores=True)

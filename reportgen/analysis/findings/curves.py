@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.evaluation import Curve, Curves
 from reportgen.predictions import Codes, Floats
 

@@ -1,25 +1,22 @@
-"""The baseline as a model like any other, and the tests of a model against constant rules."""
+"""The tests of a model against constant rules."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis import differences
-from reportgen.analysis.counts import Counts, sum_by
-from reportgen.analysis.differences import Difference
-from reportgen.analysis.evidence import Evidence, Shares
-from reportgen.analysis.label_estimates import effect_on
+from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.differences import Difference
+from reportgen.analysis.estimates.evidence import Evidence, Shares
+from reportgen.analysis.estimates.label_estimates import effect_on
+from reportgen.analysis.metrics.counts import Counts, sum_by
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.metrics.labels import ACCURACY
-from reportgen.analysis.significance import binomial_tail, fisher_greater, holm, mcnemar
-from reportgen.analysis.tally import scored
-from reportgen.analysis.task import Task
-from reportgen.analysis.units import Units
+from reportgen.analysis.metrics.labels import ACCURACY, BY_ROWS_RIGHT
+from reportgen.analysis.stats.significance import binomial_tail, fisher_greater, holm, mcnemar
+from reportgen.analysis.tallies.baseline import majority
 from reportgen.evaluation import Verdict
-from reportgen.predictions import Floats, Mask, Rows
+from reportgen.predictions import Floats, Mask
 
-BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact test
 # In a binary task these equal the constant rule's just when the predictions are independent of the truth.
 BY_ASSOCIATION = ("balanced_accuracy", "mcc", "kappa", "precision", "npv", "recall_macro", "specificity_macro")
 CONTENDERS = 5  # constant rules tested by resampling
@@ -31,29 +28,6 @@ class Contest:
 
     gap: Difference  # the model minus the rule that decides
     rival: Mask  # the classes that rule predicts
-
-
-def majority(actual: Floats, task: Task) -> int:
-    """The most frequent answer. In a binary tie it is the negative class."""
-    if task.positive is not None and actual[0] == actual[1]:
-        return 1 - task.positive
-    return int(actual.argmax())
-
-
-def baseline_rows(actual: Floats, answer: int, units: Units | None, task: Task, with_scores: bool) -> Rows:
-    """One entry per true answer, all predicted alike, with the class shares for scores."""
-    truth = np.flatnonzero(actual)
-    weights = None if units is None else units.typical_by_answer[truth]
-    rows = Rows(truth, np.full(len(truth), answer), mass=actual[truth], weights=weights)
-    return answering_shares(rows, actual, task) if with_scores else rows
-
-
-def answering_shares(rows: Rows, actual: Floats, task: Task) -> Rows:
-    """These rows with the class shares for scores, wherever they have scores at all."""
-    shares = np.tile(task.by_class(actual)[task.score_classes] / actual.sum(), (len(rows), 1))
-    if rows.scores is not None:
-        shares[~scored(rows)] = np.nan
-    return replace(rows, scores=shares, probabilities=shares)
 
 
 def constant_rules(metric: LabelMetric, evidence: Evidence) -> list[tuple[Mask, float]]:

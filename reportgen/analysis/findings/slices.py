@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from reportgen.analysis import baseline, differences
-from reportgen.analysis.entrant import Entrant
-from reportgen.analysis.evidence import Evidence
-from reportgen.analysis.intervals import SMALLEST_P, Uncertain, difference, normal_p, z_score
-from reportgen.analysis.label_estimates import effect_on
+from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.entrant import Entrant
+from reportgen.analysis.estimates.evidence import Evidence
+from reportgen.analysis.estimates.label_estimates import effect_on
+from reportgen.analysis.findings import contests
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.metrics.labels import ERROR_RATE
-from reportgen.analysis.significance import fisher_greater, holm
+from reportgen.analysis.metrics.labels import BY_ROWS_RIGHT, ERROR_RATE
+from reportgen.analysis.stats.intervals import SMALLEST_P, Uncertain, difference, normal_p, z_score
+from reportgen.analysis.stats.significance import fisher_greater, holm
 from reportgen.analysis.study import Study
 from reportgen.evaluation import Fold, Slice, Spread
 
@@ -64,8 +65,8 @@ def _tests(study: Study, whole: Entrant, part: Entrant) -> tuple[float | None, f
     lead = study.lead
     if isinstance(lead, LabelMetric):
         assert part.evidence and whole.evidence
-        rules = baseline.constant_rules(lead, part.evidence)
-        loses = baseline.against_constants(part.evidence, lead).gap.p_for(-lead.sign)
+        rules = contests.constant_rules(lead, part.evidence)
+        loses = contests.against_constants(part.evidence, lead).gap.p_for(-lead.sign)
         return rules[0][1] if rules else None, _worse_than_rest(part.evidence, whole.evidence, lead), loses
     if not (part.scoring and whole.scoring and part.scoring.has(lead.key)):
         return None, 1, 1
@@ -87,7 +88,7 @@ def _worse_than_rest(part: Evidence, whole: Evidence, lead: LabelMetric) -> floa
     if not len(cells.mass.keys):
         return 1
     rest = Evidence(cells, whole.units, whole.task, whole.alpha)
-    if lead.key in baseline.BY_ROWS_RIGHT:
+    if lead.key in BY_ROWS_RIGHT:
         errors = [
             float(n / effect_on(ERROR_RATE, side)) for side in (part, rest) for n in ERROR_RATE.ratio(side.counts)
         ]

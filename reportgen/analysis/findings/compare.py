@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis import differences
-from reportgen.analysis.baseline import BY_ROWS_RIGHT
-from reportgen.analysis.differences import Difference
-from reportgen.analysis.evidence import Evidence, Shares
+from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.differences import Difference
+from reportgen.analysis.estimates.evidence import Evidence, Shares
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.metrics.labels import ERROR_RATE
+from reportgen.analysis.metrics.labels import BY_ROWS_RIGHT, ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
-from reportgen.analysis.significance import holm, rows_to_settle
+from reportgen.analysis.stats.significance import holm, rows_to_settle
 from reportgen.analysis.study import Study
 from reportgen.evaluation import Comparison, Model, Standing
 from reportgen.predictions import Floats

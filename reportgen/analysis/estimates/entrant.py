@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from reportgen.analysis.evidence import Evidence
-from reportgen.analysis.label_estimates import estimate_labels
+from reportgen.analysis.estimates.evidence import Evidence
+from reportgen.analysis.estimates.label_estimates import estimate_labels
+from reportgen.analysis.estimates.scoring import Scoring
 from reportgen.analysis.metrics import Catalogue
-from reportgen.analysis.scoring import Scoring
-from reportgen.analysis.tally import ModelTally, forecasts_of
+from reportgen.analysis.tallies.tally import ModelTally, forecasts_of
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Metrics
 

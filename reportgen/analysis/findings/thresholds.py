@@ -6,16 +6,16 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from reportgen.analysis.counts import Counts
-from reportgen.analysis.curves import curve
-from reportgen.analysis.entrant import Entrant
-from reportgen.analysis.evidence import Evidence
-from reportgen.analysis.histogram import Histogram, Split
-from reportgen.analysis.label_estimates import estimate_labels
+from reportgen.analysis.estimates.entrant import Entrant
+from reportgen.analysis.estimates.evidence import Evidence
+from reportgen.analysis.estimates.label_estimates import estimate_labels
+from reportgen.analysis.findings.curves import curve
+from reportgen.analysis.metrics.counts import Counts
 from reportgen.analysis.metrics.declaration import LabelMetric
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.study import Study
-from reportgen.analysis.tally import Cells
+from reportgen.analysis.tallies.histogram import Histogram, Split
+from reportgen.analysis.tallies.tally import Cells
 from reportgen.evaluation import Curve, Cut, Goal, ScoreBins, Suggestion, Thresholds
 from reportgen.predictions import Codes, Floats
 

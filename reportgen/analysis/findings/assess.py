@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis import baseline, differences
-from reportgen.analysis.calibration import calibrate
-from reportgen.analysis.curves import curves_of
-from reportgen.analysis.entrant import Entrant
-from reportgen.analysis.label_estimates import estimate_classes
+from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.entrant import Entrant
+from reportgen.analysis.estimates.label_estimates import estimate_classes
+from reportgen.analysis.estimates.skill import brier_skill
+from reportgen.analysis.findings import contests
+from reportgen.analysis.findings.calibration import calibrate
+from reportgen.analysis.findings.curves import curves_of
+from reportgen.analysis.findings.slices import folds_of, slices_of
+from reportgen.analysis.findings.thresholds import Sweep, treat_all
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
-from reportgen.analysis.scoring import brier_skill
-from reportgen.analysis.significance import rows_to_settle
-from reportgen.analysis.slices import folds_of, slices_of
+from reportgen.analysis.stats.significance import rows_to_settle
 from reportgen.analysis.study import Study
-from reportgen.analysis.thresholds import Sweep, treat_all
+from reportgen.analysis.tallies.baseline import majority
 from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Metrics, Model, Rule, VsBaseline
 
 CURVE_POINTS, CLASS_CURVE_POINTS = 250, 40
@@ -60,11 +62,11 @@ def assess_baseline(study: Study, models: list[Model]) -> Baseline:
         metrics = by_label.estimates() | {key: metrics[key] for key in exact}
     best_rule = Rule(None, metrics[study.lead.key].value)
     if isinstance(study.lead, LabelMetric) and entrant.evidence:
-        rules = baseline.constant_rules(study.lead, entrant.evidence)
+        rules = contests.constant_rules(study.lead, entrant.evidence)
         best_rule = Rule(study.name_of(rules[0][0]), rules[0][1]) if rules else Rule(None, None)
     decides = task.positive is not None and any(m.thresholds and m.thresholds.net_benefit for m in models)
     return Baseline(
-        label=study.name_of(task.classes_in(baseline.majority(actual, task))),
+        label=study.name_of(task.classes_in(majority(actual, task))),
         null_error_rate=entrant.null_error_rate,
         metrics=metrics,
         per_class=_per_class(study, by_label, metrics, set()),
@@ -103,7 +105,7 @@ def _per_class(study: Study, entrant: Entrant, overall: Metrics, curved: set[int
         estimates[task.positive] = {key: overall[key] for key in estimates[task.positive]}
         return [ClassResult(name, metrics) for name, metrics in zip(study.classes, estimates, strict=True)]
     by_label = evidence if task.label_sets is not None else None
-    verdicts = baseline.label_verdicts(by_label) if by_label else None
+    verdicts = contests.label_verdicts(by_label) if by_label else None
 
     def result(label: int) -> ClassResult:
         ranked = scoring.classes.get(label) if scoring and label in curved else None
@@ -122,16 +124,16 @@ def _per_class(study: Study, entrant: Entrant, overall: Metrics, curved: set[int
 def _judge(study: Study, index: int) -> VsBaseline:
     evidence, lead = study.entrants[index].evidence, study.lead
     if isinstance(lead, LabelMetric) and evidence:
-        contest = baseline.against_constants(evidence, lead)
+        contest = contests.against_constants(evidence, lead)
         gap, rival = contest.gap, study.name_of(contest.rival)
     else:
         gap, rival = study.score_difference(lead.key, index, None) or differences.UNDEFINED, None
-    verdict = baseline.verdict(gap, lead.sign, study.alpha)
+    verdict = contests.verdict(gap, lead.sign, study.alpha)
     return VsBaseline(
         verdict=verdict,
         p_value=gap.p_value,
-        nir_p_value=evidence and baseline.nir_p_value(evidence),
-        break_even_cost_ratios=evidence and baseline.break_even(evidence),
+        nir_p_value=evidence and contests.nir_p_value(evidence),
+        break_even_cost_ratios=evidence and contests.break_even(evidence),
         rival=rival,
         rows_to_settle=rows_to_settle(study.rows, gap.z, study.alpha) if verdict == "inconclusive" else None,
     )

@@ -9,7 +9,7 @@ from typing import final
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.intervals import z_score
+from reportgen.analysis.stats.intervals import z_score
 from reportgen.passes import Summable
 from reportgen.predictions import Codes, Floats, Rows
 

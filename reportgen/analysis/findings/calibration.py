@@ -7,10 +7,10 @@ from typing import final
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.histogram import Histogram, Split
-from reportgen.analysis.intervals import Uncertain, proportion, wald, z_score
 from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, ECE
-from reportgen.analysis.tally import EPSILON
+from reportgen.analysis.stats.intervals import Uncertain, proportion, wald, z_score
+from reportgen.analysis.tallies.histogram import Histogram, Split
+from reportgen.analysis.tallies.rows import EPSILON
 from reportgen.evaluation import Calibration, CalibrationBin, Diagnosis, Estimate, Metrics
 from reportgen.predictions import Floats, Mask
 

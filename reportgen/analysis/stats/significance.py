@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from reportgen.analysis.intervals import SMALLEST_P, z_score
+from reportgen.analysis.stats.intervals import SMALLEST_P, z_score
 from reportgen.predictions import Floats
 
 POWER = 0.8

@@ -3,26 +3,32 @@
 The tally of a file equals the sum of the tallies of its parts, however it is cut.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import final
 
 import numpy as np
 from scipy import special
 
-from reportgen.analysis.histogram import Histogram, Split
-from reportgen.analysis.mistakes import Shortlist, shared_mistakes, worst_mistakes
+from reportgen.analysis.tallies.histogram import Histogram, Split
+from reportgen.analysis.tallies.mistakes import Shortlist, shared_mistakes, worst_mistakes
+from reportgen.analysis.tallies.rows import (
+    EPSILON,
+    RowFunction,
+    Subset,
+    forecast_of,
+    probability_of_truth,
+    scored,
+    subsets,
+)
+from reportgen.analysis.tallies.units import BUCKETS, Moments, Units, sums_by
 from reportgen.analysis.task import Task
-from reportgen.analysis.units import BUCKETS, Moments, Units, sums_by
 from reportgen.passes import Summable
 from reportgen.predictions import Batch, Codes, Floats, Mask, Rows
 
-EPSILON = float(np.finfo(float).eps)
 EXACT_SCORES = 12_000_000  # distinct scores of a model that are tallied exactly, shared among its classes
 EXACT_PER_CLASS = 250_000  # but never fewer than this for a class
-RowFunction = Callable[[Rows, Task], Floats | None]
-Subset = tuple[int, int, int]  # a model, one of the strata, and one of its values
 
 
 @final
@@ -117,7 +123,7 @@ class Tallier:
         means = {
             key: Moments.of(row_values, rows, task.answers) for key, row_values in values if row_values is not None
         }
-        forecast = _forecast(rows, task) if whole else None
+        forecast = forecast_of(rows, task) if whole else None
         if forecast is None:
             return ModelTally(size, actual, of_scored, units, confusion, scores, means)
         stated, happened = forecast
@@ -135,50 +141,8 @@ def forecasts_of(tally: ModelTally, task: Task) -> Split | None:
     return tally.forecasts or (tally.scores[0] if tally.scores and is_binary_probability else None)
 
 
-def scored(rows: Rows) -> Mask:
-    values = rows.confidence if rows.scores is None else rows.scores[:, 0]
-    return np.zeros(len(rows), bool) if values is None else ~np.isnan(values)
-
-
-def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:
-    """Each model's rows by slice, fold and repeat, from one sort per column."""
-    for model, rows in enumerate(batch):
-        if rows.strata is None:
-            continue
-        lean = Rows(rows.truth, rows.predicted, mass=rows.mass, weights=rows.weights, units=rows.units)
-        if with_scores:
-            lean = replace(lean, scores=rows.scores, probabilities=rows.probabilities)
-        for column, codes in enumerate(rows.strata.T):
-            order = np.argsort(codes, kind="stable")
-            values, starts = np.unique(codes[order], return_index=True)
-            for value, members in zip(values.tolist(), np.split(order, starts)[1:], strict=True):
-                if value >= 0:
-                    yield (model, column, value), lean[members]
-
-
-def probability_of_truth(rows: Rows, task: Task) -> Floats | None:
-    if rows.probabilities is None or task.label_sets is not None:
-        return None
-    if task.positive is None:
-        return rows.probabilities[np.arange(len(rows)), rows.truth]
-    distance = (rows.truth != task.positive) - rows.probabilities[:, 0]
-    return np.abs(distance, out=distance)
-
-
 def _by_answer(rows: Rows, task: Task) -> Floats:
     return sums_by(rows.truth, rows.mass, task.answers)
-
-
-def _forecast(rows: Rows, task: Task) -> tuple[Floats, Mask] | None:
-    """The probability that calibration judges, and whether its event happened."""
-    if rows.confidence is not None:
-        return rows.confidence, np.asarray(rows.truth == rows.predicted)
-    if rows.probabilities is None or task.label_sets is not None:
-        return None
-    if task.positive is not None:
-        return rows.probabilities[:, 0], rows.truth == task.positive
-    top = rows.probabilities.argmax(axis=1)
-    return rows.probabilities[np.arange(len(rows)), top], top == rows.truth
 
 
 def _residuals(stated: Floats, happened: Mask, rows: Rows, task: Task) -> dict[str, Moments]:

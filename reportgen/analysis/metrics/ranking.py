@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.histogram import Histogram, Split, onto_grid
+from reportgen.analysis.tallies.histogram import Histogram, Split, onto_grid
 from reportgen.predictions import Codes, Floats, Mask
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.entrant import Entrant
+from reportgen.analysis.estimates.entrant import Entrant
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import LOG_LOSS, ROC_AUC
 from reportgen.analysis.study import Study
-from reportgen.analysis.tally import EPSILON
+from reportgen.analysis.tallies.rows import EPSILON
 from reportgen.evaluation import Model, Note
 from reportgen.formatting import count, counted, listed, numbers, quoted, quoted_list
 

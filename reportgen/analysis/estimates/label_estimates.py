@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.analysis.evidence import Evidence, Shares
-from reportgen.analysis.intervals import proportion, wilson
+from reportgen.analysis.estimates.evidence import Evidence, Shares
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.labels import ACCURACY, ERRORS_AVOIDED, PRECISION, RECALL, errors_avoided_against
+from reportgen.analysis.stats.intervals import proportion, wilson
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats

@@ -5,89 +5,26 @@ and its product with another model's is their covariance. For ROC AUC that is De
 """
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import final
 
 import numpy as np
 
-from reportgen.analysis.intervals import (
-    Uncertain,
-    difference,
-    gamma_interval,
-    logit_interval,
-    proportion,
-    wald,
-    z_score,
-)
+from reportgen.analysis.estimates.ranked import Ranked, cautious_auc
 from reportgen.analysis.metrics import RANKING, Catalogue
-from reportgen.analysis.metrics.declaration import Linearised
-from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
-from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.tally import ModelTally, scored
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.scores import BRIER, ROC_AUC
+from reportgen.analysis.stats.intervals import Uncertain, gamma_interval, logit_interval, proportion
+from reportgen.analysis.tallies.rows import scored
+from reportgen.analysis.tallies.tally import ModelTally
+from reportgen.analysis.tallies.units import LONE
 from reportgen.analysis.task import Task
-from reportgen.analysis.units import LONE
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats, Rows
 
 ONE_CLASS = "only one class has rows with scores"
 NOT_PROBABILITIES = "the scores are not probabilities"
-UNSEEN = 1 / 6  # of a perfect AUC's margin, the least that a high one gets; set by simulation
 Key = str | tuple[str, int]  # a metric, or a ranking metric of one class
-
-
-@final
-@dataclass(frozen=True)
-class Ranked:
-    """A ranking with each ranking metric worked out on it."""
-
-    ranking: Ranking
-    metrics: dict[str, Linearised]
-
-    @classmethod
-    def of(cls, ranking: Ranking) -> "Ranked":
-        return cls(ranking, {metric.key: metric.linearise(ranking) for metric in RANKING})
-
-    def uncertain(self, key: str, variance: float | None) -> Uncertain:
-        """Plain rows need no second pass: the ranking's own cells give the variance."""
-        value, influence, excess = self.metrics[key]
-        rows = self.ranking.smaller_side
-        spread = self.ranking.variance(influence) if variance is None else variance
-        if rows < LONE:
-            spread = value * (1 - value)
-        found = logit_interval(min(value, 1), max(spread, 0), rows, excess)
-        if key != ROC_AUC.key:
-            return found
-        return _cautious_auc(found, rows, [(self.chance_variance(variance), self.ranking)])
-
-    def chance_variance(self, variance: float | None) -> float:
-        """Mann and Whitney's, for the AUC of untied scores that say nothing. `variance` gives the design effect."""
-        r, effect = self.ranking, 1.0
-        if variance is not None:
-            plain = r.variance(self.metrics[ROC_AUC.key].influence)
-            effect = variance / plain if plain > 1e-30 else max(r.unit)
-        return effect * (r.positives + r.negatives + 1) / (12 * r.positives * r.negatives)
-
-
-def _cautious_auc(auc: Uncertain, units: float, chance: Sequence[tuple[float, Ranking]]) -> Uncertain:
-    """DeLong's variance shrinks just when a small class is lucky, so the end towards 0.5 gets two floors.
-
-    It leaves room for a badly ranked unit that the sample lacks, and it leaves out 0.5 only if the Mann-Whitney test
-    does too. The variances in `chance` add up to that test's.
-    """
-    gap, untied = auc.value - 0.5, math.sqrt(sum(variance for variance, _ in chance))
-
-    def bounds(alpha: float) -> tuple[float, float]:
-        (low, high), z = auc.bounds(alpha), z_score(alpha)
-        margin = UNSEEN * (1 - (alpha / 2) ** (1 / units)) if abs(gap) > 0.25 else 0
-        if 0 < abs(gap) <= z * untied:  # seldom, so ties are seldom counted
-            by_chance = z * math.sqrt(sum(variance * ranking.tie_factor for variance, ranking in chance))
-            margin = max(margin, by_chance) if abs(gap) <= by_chance else margin
-        if gap > 0:
-            return max(min(low, auc.value - margin), 0), high
-        return low, min(max(high, auc.value + margin), 1)
-
-    return Uncertain(auc.value, bounds)
 
 
 @final
@@ -131,7 +68,7 @@ class Scoring:
         most = value * (1 - value)
         variance = most if self.units(key) < LONE else self.variances[key] + most * self.lone_share(key)
         found = logit_interval(value, variance, self.units(key), excess)
-        return _cautious_auc(found, self.units(key), self._chance(key)) if base == ROC_AUC.key else found
+        return cautious_auc(found, self.units(key), self._chance(key)) if base == ROC_AUC.key else found
 
     def lone_share(self, key: str) -> float:
         """The squared weights of the classes with a single unit, whose own spread no influence shows."""
@@ -235,26 +172,3 @@ class Scoring:
     def _value(self, key: str) -> float:
         base = self.catalogue.ranking[key][1]
         return min(math.fsum(weight * part.metrics[base].value for weight, part in self._parts(key)), 1)
-
-
-def brier_skill(model: Scoring, baseline: Scoring) -> Estimate:
-    """The baseline's loss depends on the class alone, so sums by class give the covariance."""
-    if not model.classes:
-        return Estimate.undefined(BRIER_SKILL.undefined_when)
-    own, reference, rows = model.tally.means[BRIER.key], baseline.tally.means[BRIER.key], model.rows
-    own_mean, reference_mean = own.total / rows, reference.total / rows
-    per_row = reference.by_answer / np.maximum(baseline.tally.scored, 1e-300)
-    covariance = per_row @ own.by_answer / rows - own_mean * reference_mean
-    spreads = max(own.squares / rows - own_mean**2, 0), max(reference.squares / rows - reference_mean**2, 0)
-    correlation = float(np.clip(covariance / max(math.sqrt(math.prod(spreads)), 1e-15), -1, 1))
-    brier, effect = model.uncertain(BRIER.key), own.design_effect(rows, model.tally.units, model.alpha)
-
-    def log(value: float) -> float:
-        return math.log(max(value, 1e-300))
-
-    log_own = Uncertain(log(brier.value), lambda alpha: (log(brier.bounds(alpha)[0]), log(brier.bounds(alpha)[1])))
-    log_reference = wald(log(reference_mean), effect * spreads[1] / rows / reference_mean**2)
-    ratio = difference(log_own, log_reference, correlation)
-    low, high = ratio.bounds(model.alpha)
-    high = min(high, max(ratio.value, 0) + math.log(1e6))  # two or three groups leave it all but unbounded
-    return Estimate.around(1 - own_mean / reference_mean, 1 - math.exp(high), 1 - math.exp(low))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
-from reportgen.analysis.label_estimates import interval_of_draws
+from reportgen.analysis.estimates.label_estimates import interval_of_draws
 from reportgen.analysis.metrics.declaration import Metric
-from reportgen.analysis.significance import mcnemar, mcnemar_z
+from reportgen.analysis.stats.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
+from reportgen.analysis.stats.significance import mcnemar, mcnemar_z
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate
 from reportgen.predictions import Floats

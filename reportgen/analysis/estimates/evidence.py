@@ -10,10 +10,10 @@ from typing import final
 
 import numpy as np
 
-from reportgen.analysis.counts import Counts, counts_of_cells
-from reportgen.analysis.tally import Cells
+from reportgen.analysis.metrics.counts import Counts, counts_of_cells
+from reportgen.analysis.tallies.tally import Cells
+from reportgen.analysis.tallies.units import BUCKETS, Units
 from reportgen.analysis.task import Task
-from reportgen.analysis.units import BUCKETS, Units
 from reportgen.predictions import Codes, Floats, Mask
 
 SEED = 0

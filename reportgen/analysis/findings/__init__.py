@@ -1,0 +1,1 @@
+"""From estimates to what a report says: verdicts, comparisons, curves, slices and notes."""

@@ -1,0 +1,1 @@
+"""Textbook intervals and tests. Nothing here knows of classifiers."""

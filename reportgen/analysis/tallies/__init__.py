@@ -1,0 +1,1 @@
+"""The first pass: from rows to sums that add up, however the rows are cut."""

@@ -1,0 +1,63 @@
+"""What both passes read from a model's rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.task import Task
+from reportgen.predictions import Batch, Floats, Mask, Rows
+
+EPSILON = float(np.finfo(float).eps)
+RowFunction = Callable[[Rows, Task], Floats | None]
+
+
+class Subset(NamedTuple):
+    """A model's rows in one slice, fold or repeat. All three are indexes."""
+
+    model: int
+    column: int
+    value: int
+
+
+def scored(rows: Rows) -> Mask:
+    values = rows.confidence if rows.scores is None else rows.scores[:, 0]
+    return np.zeros(len(rows), bool) if values is None else ~np.isnan(values)
+
+
+def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:
+    """Each model's rows by slice, fold and repeat, from one sort per column."""
+    for model, rows in enumerate(batch):
+        if rows.strata is None:
+            continue
+        lean = Rows(rows.truth, rows.predicted, mass=rows.mass, weights=rows.weights, units=rows.units)
+        if with_scores:
+            lean = replace(lean, scores=rows.scores, probabilities=rows.probabilities)
+        for column, codes in enumerate(rows.strata.T):
+            order = np.argsort(codes, kind="stable")
+            values, starts = np.unique(codes[order], return_index=True)
+            for value, members in zip(values.tolist(), np.split(order, starts)[1:], strict=True):
+                if value >= 0:
+                    yield Subset(model, column, value), lean[members]
+
+
+def probability_of_truth(rows: Rows, task: Task) -> Floats | None:
+    if rows.probabilities is None or task.label_sets is not None:
+        return None
+    if task.positive is None:
+        return rows.probabilities[np.arange(len(rows)), rows.truth]
+    distance = (rows.truth != task.positive) - rows.probabilities[:, 0]
+    return np.abs(distance, out=distance)
+
+
+def forecast_of(rows: Rows, task: Task) -> tuple[Floats, Mask] | None:
+    """The probability that calibration judges, and whether its event happened."""
+    if rows.confidence is not None:
+        return rows.confidence, np.asarray(rows.truth == rows.predicted)
+    if rows.probabilities is None or task.label_sets is not None:
+        return None
+    if task.positive is not None:
+        return rows.probabilities[:, 0], rows.truth == task.positive
+    top = rows.probabilities.argmax(axis=1)
+    return rows.probabilities[np.arange(len(rows)), top], top == rows.truth
