@@ -6,7 +6,9 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.options import parse_options
-from reportgen.report import Report, StrPath, parse_formats
+from reportgen.output import parse_formats
+from reportgen.pipeline import evaluation_of
+from reportgen.report import Report, StrPath
 from reportgen.settings import folders_of, with_settings, without_command_keys
 from reportgen.store import stored_at
 
@@ -20,15 +22,15 @@ def evaluate(
     with `y_pred`, `y_score` or both, each one array or {model name: array}. The options are the command
     line's, with underscores: `evaluate("results.csv", positive="spam", cost_fn=5)`.
     """
-    parse_options(options)
+    parse_options(options)  # `output` and `format` are no options here, and must not be dropped in silence
     if source is None:
         from reportgen.loader import arrays_as_source
 
         source = arrays_as_source(y_true, y_pred, y_score)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
-    settings = with_settings(options, folders_of(source))
-    return Report.build(source, parse_options(without_command_keys(settings)))
+    settings = parse_options(without_command_keys(with_settings(options, folders_of(source))))
+    return Report(evaluation_of(source, settings), settings.templates)
 
 
 def load(path: StrPath, *, templates: StrPath | None = None) -> Report:

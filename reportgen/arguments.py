@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.options import FIELDS, flag, is_repeatable
-from reportgen.report import FORMATS, USUAL_FORMATS
+from reportgen.output import FORMATS, USUAL_FORMATS
 from reportgen.version import VERSION
 
 ABOUT = "Test classifiers against the null-error baseline, and write an HTML, PDF and JSON report."

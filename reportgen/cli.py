@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,12 +14,13 @@ from reportgen.arguments import parse_arguments
 from reportgen.errors import InputError, OutputWarning
 from reportgen.formatting import counted, printable, quoted
 from reportgen.options import parse_options
+from reportgen.output import USUAL_FORMATS, parse_formats, save_files
+from reportgen.pipeline import evaluation_of
 from reportgen.processes import Attempt, collect_less, workers
-from reportgen.report import USUAL_FORMATS, Progress, Report, parse_formats, prepare_to_draw, save_files
+from reportgen.progress import Progress, on_stderr
+from reportgen.report import Report, prepare_to_draw
 from reportgen.settings import folders_of, path_in, with_settings
 from reportgen.store import stored_at
-
-PATIENCE = 3.0  # seconds between lines of progress in a log; a terminal gets a live bar
 
 
 class Done(NamedTuple):
@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None, cores: int = 1) -> int:
     try:
         arguments = parse_arguments(argv)
         command, quiet = COMMANDS[arguments.pop("command")], arguments.pop("quiet")
-        with warnings.catch_warnings(record=True) as caught, _progress(quiet) as progress:
+        with warnings.catch_warnings(record=True) as caught, on_stderr(quiet) as progress:
             warnings.simplefilter("always", OutputWarning)
             done = command(arguments, progress, cores)
     except InputError as error:
@@ -68,12 +68,9 @@ def _build(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     settings = with_settings(arguments, folders_of(inputs))
     folder, formats = Path(settings.pop("output", "report")), parse_formats(settings.pop("format", None))
     options = parse_options(settings)
-    for given in filter(None, [*inputs, options.truth_file, options.notes]):
-        path = Path(path_in(given))
-        if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
-            raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
+    _protect_inputs([*inputs, options.truth_file, options.notes], folder)
     with _drawing(formats, progress, cores) as draw:
-        report = Report.build(inputs, options, progress)
+        report = Report(evaluation_of(inputs, options, progress), options.templates)
         summary = _summary(report, save_files(folder, draw(report), formats is None))
     failures = [f"{quoted(f.model)} fails {f.rule!r}: {f.reason}." for f in report.failures]
     return Done(summary, int(bool(failures)), failures)
@@ -100,6 +97,12 @@ def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
 COMMANDS = {"build": _build, "render": _render, "site": _site}
 
 
+def _protect_inputs(inputs: Sequence[str | None], folder: Path) -> None:
+    for path in (Path(path_in(given)) for given in inputs if given):
+        if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
+            raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
+
+
 def _summary(report: Report, written: list[Path]) -> str:
     return f"{report}\n\nWrote {', '.join(map(str, written))}"
 
@@ -120,32 +123,6 @@ def _drawing(
             return helper.submit(Attempt.at, job).result().replay() if helper else job()
 
         yield draw
-
-
-@contextmanager
-def _progress(quiet: bool) -> Iterator[Progress]:
-    if not quiet and sys.stderr.isatty():
-        from rich import console, progress
-
-        columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn()
-        with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Starting", total=None)
-
-            def show(step: str, done: float | None) -> None:
-                bar.tasks[0].total = None if done is None else 1.001  # a bar that is full would stop its clock
-                bar.update(task, description=step, completed=done or 0)
-
-            yield show
-        return
-    last = time.monotonic()
-
-    def log(step: str, done: float | None) -> None:
-        nonlocal last
-        if not quiet and time.monotonic() - last > PATIENCE:
-            last = time.monotonic()
-            _tell(f"{step}..." if done is None else f"{step}: {done:.0%}")
-
-    yield log
 
 
 def _tell(message: str) -> None:

@@ -1,11 +1,34 @@
-"""Writing files so that they appear whole or not at all."""
+"""A report's files: which formats there are, and writing them so that they appear whole or not at all."""
 
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, OutputWarning, did_you_mean
+
+FORMATS = ("html", "pdf", "json", "md")
+USUAL_FORMATS = FORMATS[:3]
+
+
+def parse_formats(formats: str | Iterable[str] | None) -> list[str] | None:
+    if formats is None:
+        return None
+    given = formats if isinstance(formats, Iterable) and not isinstance(formats, str) else str(formats).split(",")
+    names = [str(name).strip().lower() for name in given]
+    for name in names or [""]:
+        if name not in FORMATS:
+            raise InputError(
+                f"There is no format {name!r}.{did_you_mean(name, FORMATS)}", f"Choose from {', '.join(FORMATS)}."
+            )
+    return names
+
+
+def save_files(folder: Path, files: dict[str, bytes], expects_pdf: bool) -> list[Path]:
+    if expects_pdf and "report.pdf" not in files and (folder / "report.pdf").exists():
+        warnings.warn(f"The report.pdf in {folder} is from an earlier run.", OutputWarning, stacklevel=3)
+    return write_files(folder, files)
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

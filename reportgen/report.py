@@ -1,25 +1,18 @@
-"""A finished report, and the one place where the stages meet.
-
-The stages are imported when they are needed: that keeps `import reportgen` and `--help` quick.
-"""
+"""A finished report, as the Python API hands it out."""
 
 import html
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from reportgen import limits
-from reportgen.errors import InputError, MissingLibrary, OutputWarning, did_you_mean
-from reportgen.evaluation import Evaluation, Note, Requirement
-from reportgen.options import Options
-from reportgen.output import write_files
+from reportgen.errors import InputError, MissingLibrary, OutputWarning
+from reportgen.evaluation import Evaluation, Requirement
+from reportgen.output import FORMATS, USUAL_FORMATS, parse_formats, save_files
 from reportgen.store import read_evaluation, to_json
 
 if TYPE_CHECKING:
@@ -27,14 +20,7 @@ if TYPE_CHECKING:
 
     from reportgen.render import Document
 
-FORMATS = ("html", "pdf", "json", "md")
-USUAL_FORMATS = FORMATS[:3]
 StrPath = str | os.PathLike[str]
-Progress = Callable[[str, float | None], None]  # is told the step, and the share of it that is done if known
-
-
-def silently(step: str, done: float | None) -> None:
-    pass
 
 
 class Report:
@@ -44,28 +30,6 @@ class Report:
         self.evaluation = evaluation
         self._templates = None if templates is None else Path(templates)
         self._stored = stored
-
-    @classmethod
-    def build(
-        cls, source: Any, options: Options, progress: Progress = silently, when: datetime | None = None
-    ) -> "Report":
-        created, author_notes = source_date() or when or datetime.now(UTC), _read_notes(options.notes)
-        step = "Reading the results"
-        progress(step, None)
-        from reportgen.analysis import analyse
-        from reportgen.loader import load_predictions
-        from reportgen.passes import runner_for
-
-        try:
-            with runner_for(options.scheduler, lambda done: progress(step, done)) as runner:
-                predictions = load_predictions(source, options, runner)
-                if options.config:
-                    note = Note(f"Options were also read from {Path(options.config).name}.", "info")
-                    predictions = replace(predictions, notes=(note, *predictions.notes))
-                progress(step := "Computing the metrics", None)
-                return cls(analyse(predictions, options, created, author_notes), options.templates)
-        except MemoryError:
-            raise InputError("These results do not fit in memory.", "docs/speed.md says which inputs stream.") from None
 
     @classmethod
     def open(cls, path: Path, templates: StrPath | None = None) -> "Report":
@@ -149,46 +113,7 @@ class Report:
             raise InputError(f"{self._stored} is damaged: its parts do not fit together ({error!r}).") from None
 
 
-def save_files(folder: Path, files: dict[str, bytes], expects_pdf: bool) -> list[Path]:
-    if expects_pdf and "report.pdf" not in files and (folder / "report.pdf").exists():
-        warnings.warn(f"The report.pdf in {folder} is from an earlier run.", OutputWarning, stacklevel=3)
-    return write_files(folder, files)
-
-
 def prepare_to_draw(formats: Sequence[str]) -> None:
     from reportgen.render import warm_up
 
     warm_up("pdf" in formats)
-
-
-def parse_formats(formats: str | Iterable[str] | None) -> list[str] | None:
-    if formats is None:
-        return None
-    given = formats if isinstance(formats, Iterable) and not isinstance(formats, str) else str(formats).split(",")
-    names = [str(name).strip().lower() for name in given]
-    for name in names or [""]:
-        if name not in FORMATS:
-            raise InputError(
-                f"There is no format {name!r}.{did_you_mean(name, FORMATS)}", f"Choose from {', '.join(FORMATS)}."
-            )
-    return names
-
-
-def source_date() -> datetime | None:
-    """SOURCE_DATE_EPOCH fixes the time, which makes builds repeatable."""
-    epoch = os.environ.get("SOURCE_DATE_EPOCH")
-    try:
-        return datetime.fromtimestamp(int(epoch), UTC) if epoch else None
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"SOURCE_DATE_EPOCH must be a number of seconds since 1970, not {epoch!r}.") from None
-
-
-def _read_notes(path: str | None) -> str:
-    if path is None:
-        return ""
-    from reportgen.loader.discover import existing
-
-    file = existing(path)
-    with file.reading():
-        file.check_size(file.size, limits.NOTES_BYTES)
-        return file.text().decode()

@@ -26,7 +26,7 @@ def read_evaluation(path: Path) -> Evaluation:
                 f"{path} has format version {version}, and this reportgen reads up to {FORMAT_VERSION}.",
                 "Upgrade reportgen to open it.",
             )
-        evaluation = msgspec.json.decode(data, type=Evaluation)
+        return msgspec.json.decode(data, type=Evaluation)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Give the path of a report.json.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -34,7 +34,6 @@ def read_evaluation(path: Path) -> Evaluation:
             f"{path} is not a report.json, or is damaged: {error}.",
             "To make a report from result files, use `reportgen build`.",
         ) from None
-    return evaluation
 
 
 def stored_at(path: Path) -> Path:

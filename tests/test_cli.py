@@ -12,7 +12,6 @@ import pytest
 from helpers import SAMPLES, binary, table
 
 import reportgen
-from reportgen import cli
 
 TEXTBOOK = SAMPLES / "textbook"
 
@@ -115,7 +114,7 @@ def test_without_pango(files, run, monkeypatch):
 
 def test_long_work_shows_progress(files, run, monkeypatch):
     files({"x": ""})
-    monkeypatch.setattr(cli, "PATIENCE", -1)
+    monkeypatch.setattr("reportgen.progress.PATIENCE", -1)
     assert (
         run("build", TEXTBOOK, "--format", "json")[2]
         == "Reading the results...\nComputing the metrics...\nDrawing the report...\n"

@@ -1,10 +1,9 @@
 """Many runs as a static site. Its links are relative, so it works from disk and under any path."""
 
-import hashlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -16,18 +15,18 @@ from reportgen.formatting import listed
 from reportgen.options import Options, flag, parse_options
 from reportgen.output import remove_drafts, write_files
 from reportgen.processes import Attempt, workers
-from reportgen.render.html import OWN_TEMPLATES
-from reportgen.render.pdf import has_pango
-from reportgen.report import Progress, silently, source_date
+from reportgen.progress import Progress, silently
 from reportgen.settings import with_settings, without_command_keys
 from reportgen.site.index import index_page
+from reportgen.site.keys import run_key, tools_key
 from reportgen.site.pages import RunPages
-from reportgen.site.runs import Run, content_hash, files_under, find_runs
+from reportgen.site.runs import Run, find_runs
 from reportgen.site.summary import Summary
 
 MOST_PROCESSES = 8
 LOCK = ".reportgen.lock"
 GENERATOR = b'<meta name="generator" content="reportgen">'
+Job = Callable[[], Summary]
 
 
 @dataclass(frozen=True)
@@ -53,32 +52,30 @@ class Site:
     def build(self, folders: Sequence[Path], progress: Progress = silently, processes: int = 1) -> Outcome:
         runs = find_runs(folders, self.folder)
         self._warn_of_stored(runs)
-        with self._locked(), ExitStack() as stack:
-            summaries: dict[Run, Summary] = {}
-            jobs: dict[Run, Callable[[], Summary]] = {}
-            broken: dict[Run, Exception] = {}
-            for run in runs:
-                try:
-                    options, pages = self._options_for(run), RunPages(self.folder / "runs" / run.slug)
-                    if summary := pages.current(key := self._key(run, options)):
-                        summaries[run] = summary
-                    else:
-                        jobs[run] = partial(pages.make, run, options, self.formats, key)
-                except (InputError, OSError) as error:
-                    broken[run] = error
-            unchanged, processes = len(summaries), min(processes, len(jobs), MOST_PROCESSES)
-            pool = stack.enter_context(workers(processes if processes > 1 else 0))
-            each: Any = pool.map if pool else map
-            for done, (run, attempt) in enumerate(zip(jobs, each(Attempt.at, jobs.values()), strict=True), 1):
-                progress("Building the runs", done / len(jobs))
-                try:
-                    summaries[run] = attempt.replay()
-                except InputError as error:
-                    broken[run] = error
+        with self._locked():
+            plans = {run: self._plan(run) for run in runs}
+            jobs = {run: plan for run, plan in plans.items() if callable(plan)}
+            results = plans | dict(zip(jobs, _results(list(jobs.values()), progress, processes), strict=True))
+            summaries = {run: result for run, result in results.items() if isinstance(result, Summary)}
+            broken = {run: result for run, result in results.items() if isinstance(result, Exception)}
             self._write_index(summaries, [run.name for run in broken])
             self._remove_others(runs)
+        built = len(summaries.keys() & jobs.keys())
         messages = [f"The run {run.name} was not built: {error}" for run, error in broken.items()]
-        return Outcome(self.folder / "index.html", len(summaries) - unchanged, unchanged, messages)
+        return Outcome(self.folder / "index.html", built, len(summaries) - built, messages)
+
+    def _plan(self, run: Run) -> Summary | Job | Exception:
+        """The summary of an unchanged run, the job that builds a changed one, or why neither can be had."""
+        try:
+            options, pages = self._options_for(run), RunPages(self.folder / "runs" / run.slug)
+            key = run_key(run, options, self._tools)
+        except (InputError, OSError) as error:
+            return error
+        return pages.current(key) or partial(pages.make, run, options, self.formats, key)
+
+    @cached_property
+    def _tools(self) -> str:
+        return tools_key(self.formats, self.options.templates)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -108,35 +105,11 @@ class Site:
         settings = {"title": run.name} | shared | own | self.given
         return parse_options(without_command_keys(settings))
 
-    def _key(self, run: Run, options: Options) -> str:
-        """Everything that a run's pages depend on, by content."""
-        named = [Path(path) for path in (options.truth_file, options.notes) if path]
-        others = [content_hash(files_under(path) if path.is_dir() else [path], path.parent) for path in named]
-        placeless = replace(options, truth_file=None, notes=None, templates=None, config=None)
-        parts = (
-            self._tools,
-            self.formats,
-            source_date(),
-            run.name,
-            placeless,
-            others,
-            content_hash(run.files, run.path),
-        )
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-    @cached_property
-    def _tools(self) -> tuple[object, ...]:
-        """reportgen's own code and templates, the user's templates, and whether a PDF can be made."""
-        folders = [Path(__file__).parents[1], OWN_TEMPLATES]
-        folders += [Path(self.options.templates)] if self.options.templates else []
-        return *(content_hash(files_under(folder), folder) for folder in folders), self.formats or has_pango()
-
     def _write_index(self, summaries: Mapping[Run, Summary], broken: list[str]) -> None:
         links = {f"runs/{run.slug}/report.html": summary for run, summary in summaries.items()}
         templates = Path(self.options.templates) if self.options.templates else None
-        write_files(
-            self.folder, {"index.html": index_page(links, broken, self.options.title or "Model reports", templates)}
-        )
+        page = index_page(links, broken, self.options.title or "Model reports", templates)
+        write_files(self.folder, {"index.html": page})
         remove_drafts(self.folder)
 
     def _remove_others(self, runs: Sequence[Run]) -> None:
@@ -144,3 +117,15 @@ class Site:
         for pages in map(RunPages, (self.folder / "runs").glob("*")):
             if pages.is_ours and pages.folder.name not in slugs:
                 pages.remove()
+
+
+def _results(jobs: Sequence[Job], progress: Progress, processes: int) -> Iterator[Summary | InputError]:
+    processes = min(processes, len(jobs), MOST_PROCESSES)
+    with workers(processes if processes > 1 else 0) as pool:
+        each: Any = pool.map if pool else map
+        for done, attempt in enumerate(each(Attempt.at, jobs), 1):
+            progress("Building the runs", done / len(jobs))
+            try:
+                yield attempt.replay()
+            except InputError as error:
+                yield error

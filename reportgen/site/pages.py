@@ -9,8 +9,9 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.output import remove_drafts, write_files
-from reportgen.report import FORMATS, Report
+from reportgen.output import FORMATS, remove_drafts, write_files
+from reportgen.pipeline import evaluation_of
+from reportgen.report import Report
 from reportgen.site.runs import Run
 from reportgen.site.summary import Summary
 
@@ -49,8 +50,10 @@ class RunPages:
             raise InputError(
                 f"{self.folder} holds files that reportgen did not write.", "Move them, or rename the run."
             )
-        stored = run.stored
-        report = Report.open(stored, options.templates) if stored else Report.build(run.path, options, when=run.date)
+        if stored := run.stored:
+            report = Report.open(stored, options.templates)
+        else:
+            report = Report(evaluation_of(run.path, options, when=run.date), options.templates)
         files = report.files(formats, home="../../index.html")
         summary = Summary.of(run.name, report.evaluation)
         write_files(self.folder, {STAMP: b"{}"})

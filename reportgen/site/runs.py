@@ -1,4 +1,4 @@
-"""Finding runs, naming them safely, and telling whether one has changed."""
+"""Finding runs, and naming them safely."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -36,10 +37,8 @@ class Run:
     def date(self) -> datetime | None:
         """Of a run that is evaluated: the date in its name, or else that of its newest file."""
         if match := re.search(r"(20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)", self.name):
-            try:
+            with suppress(ValueError):
                 return datetime(int(match[1]), int(match[2]), int(match[3]), tzinfo=UTC)
-            except ValueError:
-                pass
         times = [file.stat().st_mtime for file in self.files]
         return datetime.fromtimestamp(max(times), UTC) if times else None
 
@@ -75,9 +74,9 @@ def _slug(name: str) -> str:
     """Safe in a URL and on any file system. A name that had to change gets a hash, so no two slugs are one."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     plain = "-".join(re.findall(r"[a-z0-9][a-z0-9_]*", plain))[:60]
-    return (
-        name if plain == name and not RESERVED.fullmatch(name) else f"{plain or 'run'}--{_sha256(name.encode())[:10]}"
-    )
+    if plain == name and not RESERVED.fullmatch(name):
+        return name
+    return f"{plain or 'run'}--{hashlib.sha256(name.encode()).hexdigest()[:10]}"
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -86,18 +85,6 @@ def files_under(folder: Path) -> Iterator[Path]:
         linked = (path for name in folders if (path := Path(parent, name)).is_symlink())
         yield from (path for name in sorted(files) if (path := Path(parent, name)).is_file() and not _is_hidden(path))
         yield from (file for path in linked for file in sorted(path.rglob("*")) if file.is_file())
-
-
-def content_hash(files: Iterable[Path], root: Path) -> str:
-    digest = hashlib.sha256()
-    for file in files:
-        with file.open("rb") as stream:
-            digest.update(os.fsencode(os.path.relpath(file, root)) + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
-
-
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def _is_hidden(path: Path) -> bool:

@@ -1,0 +1,58 @@
+"""From results to an evaluation: the one place where the loader and the analysis meet.
+
+The stages are imported when they are needed, which keeps `import reportgen` and `--help` quick.
+"""
+
+import os
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from reportgen import limits
+from reportgen.errors import InputError
+from reportgen.evaluation import Evaluation, Note
+from reportgen.options import Options
+from reportgen.progress import Progress, silently
+
+
+def evaluation_of(
+    source: Any, options: Options, progress: Progress = silently, when: datetime | None = None
+) -> Evaluation:
+    created, author_notes = source_date() or when or datetime.now(UTC), _read_notes(options.notes)
+    step = "Reading the results"
+    progress(step, None)
+    from reportgen.analysis import analyse
+    from reportgen.loader import load_predictions
+    from reportgen.passes import runner_for
+
+    try:
+        with runner_for(options.scheduler, lambda done: progress(step, done)) as runner:
+            predictions = load_predictions(source, options, runner)
+            if options.config:
+                note = Note(f"Options were also read from {Path(options.config).name}.", "info")
+                predictions = replace(predictions, notes=(note, *predictions.notes))
+            progress(step := "Computing the metrics", None)
+            return analyse(predictions, options, created, author_notes)
+    except MemoryError:
+        raise InputError("These results do not fit in memory.", "docs/speed.md says which inputs stream.") from None
+
+
+def source_date() -> datetime | None:
+    """SOURCE_DATE_EPOCH fixes the time, which makes builds repeatable."""
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        return datetime.fromtimestamp(int(epoch), UTC) if epoch else None
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"SOURCE_DATE_EPOCH must be a number of seconds since 1970, not {epoch!r}.") from None
+
+
+def _read_notes(path: str | None) -> str:
+    if path is None:
+        return ""
+    from reportgen.loader.discover import existing
+
+    file = existing(path)
+    with file.reading():
+        file.check_size(file.size, limits.NOTES_BYTES)
+        return file.text().decode()
