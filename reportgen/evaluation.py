@@ -1,6 +1,6 @@
 """A finished evaluation as plain, frozen data. Written as JSON, it is report.json."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ FORMAT_VERSION = 1
 Verdict = Literal["better", "worse", "inconclusive"]
 Diagnosis = Literal[
     "no_sign_of_trouble",
+    "borderline",
     "too_few_rows",
     "over_confident",
     "under_confident",
@@ -22,6 +23,12 @@ Goal = Literal["best", "youden", "recall", "precision"]
 
 class Record(Struct, frozen=True, omit_defaults=True):
     """A field that holds its default is left out of the JSON. A new field needs one, so that old files open."""
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
 class Estimate(Record, frozen=True):
@@ -40,6 +47,16 @@ class Estimate(Record, frozen=True):
     def around(cls, value: float, low: float, high: float) -> "Estimate":
         """The interval is widened to hold the value."""
         return cls(float(value), float(min(low, value)), float(max(high, value)))
+
+    @property
+    def defined(self) -> Interval | None:
+        if self.value is None or self.low is None or self.high is None:
+            return None
+        return Interval(self.value, self.low, self.high)
+
+    @property
+    def negated(self) -> "Estimate":
+        return Estimate(-own.value, -own.high, -own.low) if (own := self.defined) else self
 
     def is_above(self, level: float) -> bool:
         return self.low is not None and self.low > level
@@ -141,6 +158,7 @@ class VsBaseline(Record, frozen=True):
     break_even_cost_ratios: tuple[float, float | None] | None  # a null upper end is unbounded
     rival: str | None  # the class of the constant rule that decided the verdict; null for class shares
     rows_to_settle: int | None
+    above_chance: list[str] = []  # where the verdict is no win: which of balanced accuracy and ROC AUC are
 
 
 class Cut(Record, frozen=True):
@@ -288,6 +306,7 @@ class Standing(Record, frozen=True):
     established: bool
     level_with: list[str]
     rows_to_settle: int | None
+    unscored: float = 0  # where a score metric leads: the rows that only some of the models have a score for
 
 
 class Requirement(Record, frozen=True):
@@ -328,3 +347,11 @@ class Evaluation(Record, frozen=True):
     @property
     def ranked(self) -> list[Model]:
         return sorted(self.models, key=lambda model: model.rank)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note.text for note in self.notes if note.level == "warning"]
+
+    @property
+    def failures(self) -> list[Requirement]:
+        return [requirement for requirement in self.requirements if not requirement.passed]

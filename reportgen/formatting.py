@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 MINUS = "−"
 MOST_DECIMALS = 12
@@ -19,7 +20,8 @@ def decimals(values: Sequence[float], least: int, landmarks: Sequence[float]) ->
 
 
 def fixed(value: float, places: int) -> str:
-    return f"{value:z,.{places}f}".replace("-", MINUS)
+    """A half goes to the even digit, whatever binary noise it carries, so a share and its rest add up to 100."""
+    return f"{Decimal(f'{value:.15g}'):z,.{places}f}".replace("-", MINUS)
 
 
 def percents(*shares: float, least: int = 1) -> list[str]:
@@ -61,6 +63,12 @@ def count(value: float) -> str:
     if value >= 100 or abs(value - round(value)) < 1e-6:
         return f"{value:,.0f}"
     return f"{value:.1f}" if value >= 0.1 else significant(value, 1)
+
+
+def abbreviated(rows: float) -> str:
+    """Such as 1.3k."""
+    power = min((len(f"{float(f'{rows:.2g}'):.0f}") - 1) // 3, 4)
+    return significant(rows / 1000**power) + ["", "k", "M", "G", "T"][power]
 
 
 def p_value(p: float) -> str:

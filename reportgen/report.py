@@ -38,7 +38,7 @@ class Report:
     @property
     def failures(self) -> list[Requirement]:
         """The requirements that were not met."""
-        return [requirement for requirement in self.evaluation.requirements if not requirement.passed]
+        return self.evaluation.failures
 
     def save(self, folder: StrPath = "report", formats: str | Iterable[str] | None = None) -> list[Path]:
         """Write report.html, report.pdf and report.json, or the given formats, and return their paths.

@@ -4,7 +4,7 @@
 function connectSlider(explorer) {
   const steps = JSON.parse(explorer.querySelector("script").textContent);
   const slider = explorer.querySelector("input");
-  slider.hidden = false;
+  explorer.querySelectorAll("[hidden]").forEach((part) => (part.hidden = false));
   slider.addEventListener("input", () => {
     const [threshold, position, cells, values] = steps[slider.value];
     slider.setAttribute("aria-valuetext", threshold);
@@ -25,6 +25,7 @@ function makeSortable(table) {
   const headings = [...table.tHead.rows[0].cells];
   const collator = new Intl.Collator("en", { numeric: true });
   headings.forEach((heading, column) => {
+    if (heading.classList.contains("strip")) return;
     const button = document.createElement("button");
     button.append(...heading.childNodes);
     heading.append(button);

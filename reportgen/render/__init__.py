@@ -5,13 +5,16 @@ from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import MissingLibrary
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import printable
 from reportgen.render import markdown, terminal
 from reportgen.render.page import Page
+
+if TYPE_CHECKING:
+    from reportgen.render.sections import Section
 
 
 class Document:
@@ -33,7 +36,7 @@ class Document:
         return to_pdf(self._fill(printed=True, downloads=(), home=""))
 
     @cached_property
-    def _sections(self) -> Any:
+    def _sections(self) -> "list[Section]":
         """Built once, for both formats."""
         from reportgen.render.sections import build_sections
 

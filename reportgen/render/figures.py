@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from reportgen.formatting import MINUS
-from reportgen.render.interval_plot import round_ticks
-from reportgen.render.page import COLOURS, Look
+from reportgen.render.axis import round_ticks
+from reportgen.render.looks import COLOURS, GREY, Look
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MUTED, RULE, PAPER, HEAT = "#57606a", "#c5ccd3", "#ffffff", "#3d6aa8"
+MUTED, RULE, PAPER, HEAT = GREY, "#c5ccd3", "#ffffff", "#3d6aa8"
 VARIABLES = {MUTED: "muted", RULE: "rule", PAPER: "paper"} | {c: f"c{i}" for i, c in enumerate(COLOURS)}
 FONTS = "Inter, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, 'DejaVu Sans', sans-serif"
 STYLE: dict[Any, Any] = {

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from reportgen import formatting
 from reportgen.errors import InputError
 
-FILTERS = ("count", "counted", "exact", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
+FILTERS = ("count", "counted", "exact", "listed", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
 # Inside the package once installed, and beside it in a checkout.
 OWN_TEMPLATES = next(filter(Path.is_dir, (folder / "templates" for folder in Path(__file__).parents[1:3])))
 LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
@@ -41,9 +41,7 @@ class Templates:
 
 def compile_templates() -> None:
     environment = _own_environment()
-    for name in environment.list_templates(
-        filter_func=lambda name: name.startswith(("sections", "parts", "report.h", "base"))
-    ):
+    for name in environment.list_templates(filter_func=lambda name: name.endswith(".html") and "site" not in name):
         environment.get_template(name)
 
 
@@ -80,9 +78,11 @@ def _logo(folder: Path) -> str:
     return ""
 
 
-def _breakable(name: str) -> Markup:
-    """A long name such as a_b_c wraps after its punctuation, rather than within a word."""
-    return Markup("<wbr>").join(re.split(r"(?<=[_/=])(?=[^\W_])", name) if re.search(r"\S{25}", name) else [name])
+@jinja2.pass_context
+def _breakable(context: jinja2.runtime.Context, name: str) -> str:
+    """A long name such as a_b_c wraps after its punctuation. WeasyPrint breaks words too early at a <wbr>."""
+    pieces = re.split(r"(?<=[_/=])(?=[^\W_])", name) if re.search(r"\S{20}", name) else [name]
+    return "\u200b".join(pieces) if context["printed"] else Markup("<wbr>").join(pieces)
 
 
 def _csp_hash(script: str) -> str:

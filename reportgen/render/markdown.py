@@ -2,33 +2,34 @@
 
 import re
 
-from reportgen.formatting import counted
+from reportgen.render.leaderboard import MOST_IN_SUMMARY, leaderboard
 from reportgen.render.page import Page
-from reportgen.render.tables import leaderboard
 from reportgen.render.wording.verdict import verdict_of
 
-MOST_MODELS, MOST_LINES = 10, 8
+MOST_LINES = 8
 _ACTIVE = re.compile(r"[\\`*_{}\[\]<>|~&$#!]")
 _LINKED = re.compile(r"(?i)(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)")
 
 
 def summary(page: Page) -> str:
-    report, conclusion, board = page.report, verdict_of(page), leaderboard(page)
+    report, conclusion, board = page.report, verdict_of(page), leaderboard(page, MOST_IN_SUMMARY)
     rules = sorted(report.requirements, key=lambda requirement: requirement.passed)
     checks = [f"- {'✅' if r.passed else '❌ **Failed:**'} {text(f'{r.model}, {r.rule}: {r.reason}')}" for r in rules]
-    warnings = [f"- ⚠️ {text(note.text)}" for note in report.notes if note.level == "warning"]
+    warnings = [f"- ⚠️ {text(warning)}" for warning in report.warnings]
     rows = [["Model", "Verdict", *map(text, board.headings)], [":--", ":--", *["--:"] * len(board.headings)]]
-    for row in (row for index, row in enumerate(board.rows) if index < MOST_MODELS or not row.tone):
+    for row in board.rows:
         cells = [f"{cell.value} <sub>{cell.interval}</sub>" if cell.interval else cell.value for cell in row.cells]
         rows.append([text(row.label), text(row.remark), *cells])
-    hidden = f" The best {MOST_MODELS} of {len(report.models)} models are listed." * (len(report.models) > MOST_MODELS)
+    facts = [*page.facts, f"{page.level} intervals"]
+    if len(report.models) > MOST_IN_SUMMARY:
+        facts.append(f"the best {MOST_IN_SUMMARY} models are listed")
     blocks = [
         f"### {text(report.title)}",
         _first(checks),
         f"**{text(conclusion.headline)}** {' '.join(map(text, conclusion.body))}",
         _first(warnings),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        f"{counted(report.n, 'row')}, with {page.level} intervals.{hidden}",
+        text(" · ".join(facts)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

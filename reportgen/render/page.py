@@ -1,45 +1,15 @@
 """What every section needs: the models in order, one look for each, and values as text."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 
-from reportgen import formatting
-from reportgen.evaluation import Definition, Estimate, Evaluation, Model
+from reportgen.evaluation import Estimate, Evaluation, Metrics, Model
+from reportgen.formatting import counted, percent, quoted
+from reportgen.render import values
+from reportgen.render.looks import COLOURS, Look, short_names
+from reportgen.render.values import Shown
 
-# Okabe and Ito's colours, darkened where they would be faint as text. Shapes repeat what colour says.
-COLOURS = ("#0072b2", "#c45300", "#00805d", "#ab4d86", "#946800", "#6a51c4", "#1b7f93", "#8a5a3c")
-GLYPHS = ("●", "■", "▲", "◆", "▼", "✚", "✖", "★")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 MOST_DRAWN = 6  # models shown in full; the rest are folded away, and only ranked in the PDF
-
-
-@dataclass(frozen=True)
-class Look:
-    """How a model or a series is drawn. `slot` picks its colour in the style sheet."""
-
-    name: str
-    slot: str
-    colour: str
-    glyph: str
-    marker: str
-
-    @classmethod
-    def numbered(cls, name: str, index: int) -> "Look":
-        if index >= len(COLOURS):
-            return cls(name, "rest", "#57606a", "○", "o")
-        return cls(name, str(index), COLOURS[index], GLYPHS[index], MARKERS[index])
-
-
-BASELINE = Look("baseline", "baseline", "#57606a", "╍", "")
-
-
-@dataclass(frozen=True)
-class Shown:
-    """An estimate as text."""
-
-    value: str
-    interval: str = ""
-    reason: str = ""  # why it is undefined
 
 
 class Page:
@@ -53,58 +23,63 @@ class Page:
         self.featured = [model for model in self.models if model is self.focus or model.name in best]
         self.others = [model for model in self.models if model is not self.focus and model.name not in best]
         self.featured_first = self.featured + self.others
+        self.focus_first = sorted(self.featured_first, key=lambda model: model is not self.focus)
         self.lead = report.definitions[report.metric]
         self.is_binary = report.task == "binary"
         self.level = f"{100 * report.confidence:g}%"
+        self.alpha = 1 - report.confidence
+        self.rows_noun = "weighted rows" if report.design and report.design.weight else "rows"
+        self.class_nouns = ("label", "labels") if report.task == "multilabel" else ("class", "classes")
 
     @cached_property
-    def looks(self) -> dict[str, Look]:
+    def _looks(self) -> dict[str, Look]:
         """A few models keep their colours whatever the ranking; of many, the featured get them."""
         order = self.report.models if len(self.models) <= len(COLOURS) else self.featured_first
-        return {model.name: Look.numbered(model.name, index) for index, model in enumerate(order)}
+        names = [model.name for model in order]
+        return {names[index]: Look.numbered(short, index) for index, short in enumerate(short_names(names))}
 
     def look(self, model: Model) -> Look:
-        return self.looks[model.name]
+        return self._looks[model.name]
 
-    def share_of(self, label: str) -> float:
-        return self.report.class_counts[self.report.classes.index(label)] / self.report.n
+    @property
+    def facts(self) -> list[str]:
+        """What was tested, in a few words each."""
+        report, design = self.report, self.report.design
+        facts = [counted(len(self.models), "model"), counted(report.n, "row")]
+        if report.positive is None:
+            facts.append(counted(len(report.classes), *self.class_nouns))
+        else:
+            facts.append(f"positive class {quoted(report.positive)} ({percent(self.share_of(report.positive))})")
+        if design and design.weight:
+            facts.append(f"weighted by {quoted(design.weight)}")
+        if design and design.group:
+            facts.append(counted(design.units or 0, "group"))
+        if design and design.repeats:
+            facts.append(counted(design.repeats, "repeat"))
+        return facts
 
     @property
     def negative(self) -> str:
         return next(label for label in self.report.classes if label != self.report.positive)
 
-    def values(self, key: str, *values: float) -> list[str]:
-        """Values of one metric that are read side by side."""
-        is_share = self.report.definitions[key].unit == "share"
-        return (formatting.percents if is_share else formatting.numbers)(*values)
+    def share_of(self, label: str) -> float:
+        return self.report.class_counts[self.report.classes.index(label)] / self.report.n
 
-    def value(self, key: str, value: float | None) -> str:
-        return "undefined" if value is None else self.values(key, value)[0]
+    def values(self, key: str, *numbers: float) -> list[str]:
+        return values.texts(self.report.definitions[key], *numbers)
 
-    def show(self, key: str, estimate: Estimate | None, interval: bool = True) -> Shown:
-        return show(self.report.definitions[key], estimate, interval)
+    def value(self, key: str, number: float | None) -> str:
+        return "undefined" if number is None else self.values(key, number)[0]
+
+    def show(self, key: str, estimate: Estimate | None) -> Shown:
+        return values.show(self.report.definitions[key], estimate)
+
+    def bare(self, key: str, estimate: Estimate | None) -> Shown:
+        return values.bare(self.report.definitions[key], estimate)
+
+    def compared(self, key: str, metrics: Sequence[Metrics]) -> list[Shown]:
+        """One metric of several models, with the same decimals."""
+        return values.show_together(self.report.definitions[key], [own.get(key) for own in metrics])
 
     def heading(self, key: str) -> str:
-        return self.report.definitions[key].title + arrow(self.report.definitions[key])
-
-
-def show(definition: Definition, estimate: Estimate | None, interval: bool = True) -> Shown:
-    if estimate is None:
-        return Shown("–")
-    if estimate.value is None or estimate.low is None or estimate.high is None:
-        return Shown("undefined", reason=estimate.reason or "")
-    top, least, unit = (100, 1, "%") if definition.unit == "share" else (1, 3, "")
-    value, low, high = (top * number for number in (estimate.value, estimate.low, estimate.high))
-    places = formatting.decimals([value], least, (0, top))
-    if not interval:
-        return Shown(formatting.fixed(value, places) + unit)
-    places = max(places, formatting.decimals([low, high], least, ()))
-    # An end may round outwards onto 0 or 1, which claims nothing false, but never inwards.
-    step = 10.0**-places
-    low, high = min(low, top - step) if low < top else low, max(high, step) if high > 0 else high
-    ends = [formatting.fixed(end, places) for end in (low, high)]
-    return Shown(formatting.fixed(value, places) + unit, (" to " if low < 0 else "–").join(ends))
-
-
-def arrow(definition: Definition) -> str:
-    return {True: "\xa0↑", False: "\xa0↓", None: ""}[definition.higher_is_better]
+        return values.heading(self.report.definitions[key])

@@ -1,18 +1,13 @@
-"""The tables of values that several sections and the terminal share."""
+"""A table of values, as the templates and the summaries take it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from reportgen.evaluation import Metrics, Model
-from reportgen.formatting import quoted
-from reportgen.render.page import BASELINE, Look, Page, Shown
-from reportgen.render.wording.verdict import best_rule
+from reportgen.render.axis import Axis, Span
+from reportgen.render.looks import Look
+from reportgen.render.page import Page
+from reportgen.render.values import Shown
 
 VERDICTS = {"better": "✓ Beats baseline", "worse": "✗ Worse", "inconclusive": "? Inconclusive"}
-HEADLINE_KEYS = {
-    "binary": ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision"),
-    "multiclass": ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision"),
-    "multilabel": ("error_rate", "hamming_loss", "f1_micro", "f1_macro", "roc_auc", "average_precision"),
-}
 
 
 @dataclass(frozen=True)
@@ -22,6 +17,7 @@ class Row:
     look: Look | None = None
     remark: str = ""
     tone: str = ""
+    span: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -29,44 +25,17 @@ class Grid:
     corner: str
     headings: list[str]
     rows: list[Row]
+    remarks: str = ""  # heads a column of remarks; without one they stand under the labels
+    axis: Axis | None = None  # of a column that draws the rows' spans
+    words: int = 0  # how many of the first cells are words, and so are set to the left
+    more: list[Row] = field(default_factory=list)  # folded away on the screen, and left out on paper
+    noun: str = "model"  # what those are
 
+    def folded(self, after: int, noun: str) -> "Grid":
+        return replace(self, rows=self.rows[:after], more=self.rows[after:], noun=noun)
 
-def model_row(page: Page, model: Model, metrics: Metrics, keys: list[str]) -> Row:
-    return Row(model.name, [page.show(key, metrics.get(key)) for key in keys], page.look(model))
-
-
-def baseline_row(page: Page, metrics: Metrics, keys: list[str]) -> Row:
-    """Without intervals: most of its values are fixed by what it is."""
-    return Row(BASELINE.name, [page.show(key, metrics.get(key), interval=False) for key in keys], BASELINE)
-
-
-def split(page: Page, table: Grid) -> tuple[Grid, Grid]:
-    """A table of models in two: the featured ones with the baseline, and the others."""
-    others = set(map(page.look, page.others))
-    return (
-        replace(table, rows=[row for row in table.rows if row.look not in others]),
-        replace(table, rows=[row for row in table.rows if row.look in others]),
-    )
-
-
-def headline_keys(page: Page) -> list[str]:
-    report = page.report
-    usual = list(HEADLINE_KEYS[report.task])
-    usual[1:1] = ["top5_accuracy"] * (len(report.classes) > 20)
-    return [key for key in dict.fromkeys([report.metric, *usual]) if key in page.leader.metrics][:5]
-
-
-def leaderboard(page: Page) -> Grid:
-    report, keys = page.report, headline_keys(page)
-    rows = []
-    for model in page.models:
-        verdict = model.vs_baseline.verdict
-        cells = model_row(page, model, model.metrics, keys).cells
-        rows.append(Row(model.name, cells, page.look(model), VERDICTS[verdict], verdict))
-    cells = baseline_row(page, report.baseline.metrics, keys).cells
-    rows.append(Row(BASELINE.name, cells, BASELINE, f"always {quoted(report.baseline.label, 30)}"))
-    rule = report.baseline.best_rule
-    if rule.label not in (None, report.baseline.label):
-        cells = [Shown(page.value(report.metric, rule.value)), *[Shown("")] * (len(keys) - 1)]
-        rows.append(Row("best constant", cells, BASELINE, best_rule(page).replace(" predicting", "")))
-    return Grid("Model", [page.heading(key) for key in keys], rows)
+    def featuring(self, page: Page) -> "Grid":
+        """With the models that are not featured folded away."""
+        others = set(map(page.look, page.others))
+        rows, more = ([row for row in self.rows if (row.look in others) == folded] for folded in (False, True))
+        return replace(self, rows=rows, more=more)

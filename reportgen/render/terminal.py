@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from reportgen.evaluation import Source
 from reportgen.formatting import counted, listed
+from reportgen.render.leaderboard import MOST_IN_SUMMARY, leaderboard
 from reportgen.render.page import Page
-from reportgen.render.tables import leaderboard
 from reportgen.render.wording.verdict import verdict_of
 
 WIDTH = 110
-MOST_SOURCES, MOST_MODELS, MOST_NOTES = 6, 10, 8
+MOST_SOURCES, MOST_NOTES = 6, 8
 
 
 def summary(page: Page) -> str:
@@ -44,10 +44,9 @@ def _wrapped(lines: list[str]) -> str:
 
 
 def _table(page: Page) -> str:
-    board = leaderboard(page)
-    rows = [row for index, row in enumerate(board.rows) if index < MOST_MODELS or not row.tone]
+    board = leaderboard(page, MOST_IN_SUMMARY)
     lines = [["Model", "Verdict", *(heading.split("\xa0")[0] for heading in board.headings[:3])]]
-    for row in rows:
+    for row in board.rows:
         cells = [f"{cell.value} ({cell.interval})" if cell.interval else cell.value for cell in row.cells[:3]]
         lines.append([" ".join(row.label.split()), row.tone or row.remark, *cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -9,7 +9,6 @@ COMMON_METRICS = ("error_rate", "roc_auc")  # runs that lead with different metr
 
 class Result(Record, frozen=True):
     model: str
-    verdict: Verdict
     metrics: dict[str, Estimate]
 
 
@@ -30,6 +29,13 @@ class Summary(Record, frozen=True):
     tone: Verdict
     requirements: int
     failures: int
+    warnings: int
+    candidate: str | None
+
+    @property
+    def focus(self) -> Result:
+        """The candidate, or else the leader."""
+        return next((result for result in self.results if result.model == self.candidate), self.results[0])
 
     @classmethod
     def of(cls, name: str, report: Evaluation) -> "Summary":
@@ -48,16 +54,11 @@ class Summary(Record, frozen=True):
             metric=report.metric,
             definitions={key: report.definitions[key] for key in keys},
             baselines=baselines | {report.metric: report.baseline.best_rule.value},
-            results=[
-                Result(
-                    model.name,
-                    model.vs_baseline.verdict,
-                    {key: model.metrics[key] for key in keys if key in model.metrics},
-                )
-                for model in report.ranked
-            ],
+            results=[Result(m.name, {key: m.metrics[key] for key in keys if key in m.metrics}) for m in report.ranked],
             headline=str(conclusion.headline),
             tone=conclusion.tone,
             requirements=len(report.requirements),
-            failures=sum(not requirement.passed for requirement in report.requirements),
+            failures=len(report.failures),
+            warnings=len(report.warnings),
+            candidate=report.candidate,
         )

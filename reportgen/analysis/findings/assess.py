@@ -14,6 +14,7 @@ from reportgen.analysis.findings.curves import curves_of
 from reportgen.analysis.findings.slices import folds_of, slices_of
 from reportgen.analysis.findings.thresholds import Sweep, treat_all
 from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import BALANCED_ACCURACY
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
 from reportgen.analysis.stats.significance import rows_to_settle
 from reportgen.analysis.study import Study
@@ -136,7 +137,20 @@ def _judge(study: Study, index: int) -> VsBaseline:
         break_even_cost_ratios=evidence and contests.break_even(evidence),
         rival=rival,
         rows_to_settle=rows_to_settle(study.rows, gap.z, study.alpha) if verdict == "inconclusive" else None,
+        above_chance=[] if verdict == "better" else _above_chance(study, study.entrants[index]),
     )
+
+
+def _above_chance(study: Study, entrant: Entrant) -> list[str]:
+    """By the tests that would give the verdict if these metrics led."""
+    keys, evidence, scoring = [], entrant.evidence, entrant.scoring
+    if evidence and BALANCED_ACCURACY.key in study.catalogue.labels:
+        gap = contests.against_constants(evidence, BALANCED_ACCURACY).gap
+        if contests.verdict(gap, BALANCED_ACCURACY.sign, study.alpha) == "better":
+            keys.append(BALANCED_ACCURACY.key)
+    if scoring and scoring.has(ROC_AUC.key) and scoring.uncertain(ROC_AUC.key).estimate(study.alpha).is_above(0.5):
+        keys.append(ROC_AUC.key)
+    return keys
 
 
 def _confusion(study: Study, entrant: Entrant) -> Confusion | None:

@@ -171,4 +171,6 @@ def _diagnose(
     widths = [np.ptp(fit.bounds(alpha)) if fit else None for fit in (slope, intercept)]
     if widths[1] is None or widths[1] > VAGUE_INTERCEPT or (widths[0] or 0) > VAGUE_SLOPE:
         return ["too_few_rows"]
-    return ["no_sign_of_trouble"]
+    # The page shows each interval at the full alpha, and must not say that all is well beside one that disagrees.
+    shown = [(fit.estimate(alpha), ideal) for fit, ideal in ((slope, 1), (intercept, 0), (ece, 0)) if fit]
+    return ["borderline" if any(e.is_above(ideal) or e.is_below(ideal) for e, ideal in shown) else "no_sign_of_trouble"]

@@ -1,9 +1,13 @@
+"""Whether probabilities mean what they say."""
+
 from typing import Any
 
 from reportgen.evaluation import Calibration, Model
+from reportgen.formatting import abbreviated
 from reportgen.render.figures import SMALL, Figure, chart
-from reportgen.render.page import BASELINE, MOST_DRAWN, Page
-from reportgen.render.sections.confusion import abbreviated
+from reportgen.render.looks import BASELINE
+from reportgen.render.page import MOST_DRAWN, Page
+from reportgen.render.tables import Grid, Row
 from reportgen.render.wording.calibration import calibration_sentence
 
 KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
@@ -13,19 +17,27 @@ def view(page: Page) -> dict[str, Any] | None:
     having = [(model, model.calibration) for model in page.featured_first if model.calibration]
     if not having:
         return None
+    keys = [key for key in KEYS if any(key in model.metrics for model, _ in having)]
+    columns = [page.compared(key, [model.metrics for model, _ in having]) for key in keys]
     cards = [
         {
             "look": page.look(model),
             "sentence": calibration_sentence(page, model),
             "figure": _reliability(page, model, calibration),
-            "facts": [
-                (page.report.definitions[k].title, page.show(k, model.metrics[k])) for k in KEYS if k in model.metrics
-            ],
         }
         for model, calibration in having[:MOST_DRAWN]
     ]
-    rest = [(page.look(model), calibration_sentence(page, model)) for model, _ in having[MOST_DRAWN:]]
-    return {"cards": cards, "rest": rest}
+    rows = [
+        Row(
+            page.look(model).name,
+            cells,
+            page.look(model),
+            "" if index < MOST_DRAWN else calibration_sentence(page, model),
+        )
+        for index, ((model, _), *cells) in enumerate(zip(having, *columns, strict=True))
+    ]
+    table = Grid("Model", [page.heading(key) for key in keys], rows).folded(MOST_DRAWN, "model")
+    return {"cards": cards, "table": table}
 
 
 def _reliability(page: Page, model: Model, calibration: Calibration) -> Figure:
@@ -39,7 +51,8 @@ def _reliability(page: Page, model: Model, calibration: Calibration) -> Figure:
         lows, highs = ([getattr(b.observed, end) for b in bins] for end in ("low", "high"))
         c.axes.vlines(stated, lows, highs, color=look.colour, linewidth=1.2, alpha=0.55)
         c.points(look, stated, [b.observed.value or 0 for b in bins], size=6)
-        for b in bins:
-            rows = f"{b.n:.0f}" if b.n < 1000 else abbreviated(b.n)
-            c.axes.text((b.start + b.end) / 2, 1.035, rows, ha="center", fontsize=7 if len(rows) < 4 else 6)
+        sizes = [f"{b.n:.0f}" if b.n < 1000 else abbreviated(b.n) for b in bins]
+        longest = max(map(len, sizes))
+        for b, rows in zip(bins, sizes, strict=True):
+            c.axes.text((b.start + b.end) / 2, 1.035, rows, ha="center", fontsize=7 if longest < 4 else 6)
     return c.figure

@@ -1,65 +1,59 @@
+"""Each model against the leader."""
+
 from typing import Any
 
-from reportgen.evaluation import Comparison, Estimate
-from reportgen.formatting import count, mid_sentence, p_value
-from reportgen.render.interval_plot import interval_plot
-from reportgen.render.page import Page, Shown
-from reportgen.render.tables import Grid, Row, split
-from reportgen.render.wording.verdict import fixed_and_broken
+from reportgen.evaluation import Comparison, Estimate, Model
+from reportgen.formatting import count, p_value
+from reportgen.render.axis import Axis
+from reportgen.render.page import Page
+from reportgen.render.tables import Grid, Row
+from reportgen.render.values import Shown, show_together
+from reportgen.render.wording.standing import comparison_of, fixed_and_broken
 
 
 def view(page: Page) -> dict[str, Any] | None:
     report = page.report
-    by_metric: dict[str, dict[str, Comparison]] = {}
-    for c in report.comparisons:
-        if page.leader.name in (c.a, c.b):
-            by_metric.setdefault(c.metric, {})[c.b if c.a == page.leader.name else c.a] = c
-    if report.metric not in by_metric:
-        return None
+    keys = dict.fromkeys(comparison.metric for comparison in report.comparisons)
     if report.metric == "accuracy":  # the same test twice
-        del by_metric["error_rate"]
-    leads = by_metric[report.metric]
-    gaps = [(page.look(m), _from_leader(page, leads[m.name])) for m in page.featured if m.name in leads]
-    entries = [(look, gap, _signed(page, report.metric, gap).value) for look, gap in gaps]
-    unit = "points" if page.lead.unit == "share" else ""
-    axis = f"Difference in {mid_sentence(page.lead.title)}{', in percentage points,' if unit else ''}"
-    texts = "Level with the leader", f"{axis} with {page.level} interval"
+        keys.pop("error_rate", None)
+    tables = {key: _table(page, key, tests) for key in keys if (tests := _tests(page, key))}
+    if report.metric not in tables:
+        return None
     return {
-        "plot": interval_plot(entries, 0, unit, texts),
-        "tables": [
-            (report.definitions[key].title, split(page, _table(page, key, tests))) for key, tests in by_metric.items()
-        ],
-        "pairs": sum(c.metric == report.metric for c in report.comparisons),
+        "lead": tables.pop(report.metric),
+        "others": {report.definitions[key].title: table for key, table in tables.items()},
+        "pairs": sum(comparison.metric == report.metric for comparison in report.comparisons),
     }
 
 
-def _from_leader(page: Page, comparison: Comparison) -> Estimate:
-    """The other model minus the leader."""
-    gap = comparison.difference
-    if comparison.b == page.leader.name or gap.value is None or gap.low is None or gap.high is None:
-        return gap
-    return Estimate(-gap.value, -gap.high, -gap.low)
+def _tests(page: Page, key: str) -> list[tuple[Model, Comparison]]:
+    found = ((model, comparison_of(page, key, page.leader.name, model.name)) for model in page.models[1:])
+    return [(model, test) for model, test in found if test]
 
 
-def _signed(page: Page, key: str, gap: Estimate) -> Shown:
-    shown = page.show(key, gap)
-    return Shown(("+" if (gap.value or 0) > 0 else "") + shown.value.removesuffix("%"), shown.interval, shown.reason)
+def _table(page: Page, key: str, tests: list[tuple[Model, Comparison]]) -> Grid:
+    definition, leader = page.report.definitions[key], page.leader.name
+    gaps = [test.difference if test.b == leader else test.difference.negated for _, test in tests]
+    in_points = definition.unit == "share"
+    caption = "← Worse than the leader" if definition.higher_is_better else "Worse than the leader →"
+    axis = Axis.over(gaps, "points" if in_points else "number", caption, reference=0)
+    rows = []
+    for (model, test), gap, shown in zip(tests, gaps, show_together(definition, gaps), strict=True):
+        changed = [Shown(count(rows)) for rows in fixed_and_broken(test, leader) or ()]
+        cells, look = [_signed(gap, shown), *changed, Shown(p_value(test.p_adjusted))], page.look(model)
+        rows.append(Row(look.name, cells, look, *_result(page, test, gap), axis.span(look, gap)))
+    counted = ["Rows the leader fixes", "Rows it breaks"] if tests[0][1].only_a_right is not None else []
+    headings = ["Gap, points" if in_points else "Gap", *counted, "Paired test"]
+    return Grid("Model", headings, rows, axis=axis).featuring(page)
 
 
-def _table(page: Page, key: str, tests: dict[str, Comparison]) -> Grid:
-    definition = page.report.definitions[key]
-    rows, with_rows = [], False
-    for model in (model for model in page.models if model.name in tests):
-        test = tests[model.name]
-        gap = _from_leader(page, test)
-        changed = fixed_and_broken(test, page.leader.name)
-        with_rows = changed is not None
-        cells = [_signed(page, key, gap), *(Shown(count(n)) for n in changed or ()), Shown(p_value(test.p_adjusted))]
-        remark, tone = "? Cannot be told apart", "inconclusive"
-        if test.p_adjusted < 1 - page.report.confidence:
-            ahead = ((gap.value or 0) > 0) == definition.higher_is_better
-            remark, tone = ("▴ Ahead of the leader", "better") if ahead else ("▾ Behind the leader", "behind")
-        rows.append(Row(model.name, cells, page.look(model), remark, tone))
-    headings = ["Difference, points" if definition.unit == "share" else "Difference"]
-    headings += ["Rows the leader fixes", "Rows it breaks"] * with_rows
-    return Grid("Model", [*headings, "Paired test"], rows)
+def _signed(gap: Estimate, shown: Shown) -> Shown:
+    value = ("+" if (gap.value or 0) > 0 else "") + shown.value.removesuffix("%")
+    return Shown(value, shown.interval.replace("–", " to "), shown.reason)
+
+
+def _result(page: Page, test: Comparison, gap: Estimate) -> tuple[str, str]:
+    if test.p_adjusted >= page.alpha:
+        return "? Cannot be told apart", "inconclusive"
+    is_ahead = ((gap.value or 0) > 0) == page.report.definitions[test.metric].higher_is_better
+    return ("▴ Ahead of the leader", "better") if is_ahead else ("▾ Behind the leader", "behind")

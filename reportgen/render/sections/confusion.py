@@ -1,157 +1,112 @@
-import string
-from dataclasses import dataclass
+"""Which classes are taken for which: a table, a heat map for many classes, or a row for each label."""
+
 from typing import Any
 
 import numpy as np
 
-from reportgen.evaluation import Confusion, Model
-from reportgen.formatting import count, percent, significant
+from reportgen.evaluation import ClassResult, Confusion, Model
+from reportgen.formatting import count, percent
+from reportgen.render.axis import Axis
 from reportgen.render.figures import HEAT, SQUARE, Figure, chart
-from reportgen.render.page import MOST_DRAWN, Page, Shown
+from reportgen.render.matrices import BLANK, matrix
+from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import VERDICTS, Grid, Row
+from reportgen.render.values import Shown
 
 MOST_CLASSES = 20  # for a full table
 MOST_LABELS = 40
-MOST_PIXELS, MOST_LISTED = 125, 10
-LINE = 84  # characters that fit across the cells of a printed table
-OUTCOMES = (("TP", "FN"), ("FP", "TN"))
-BLANK = "(blank)"
-
-
-@dataclass(frozen=True)
-class Cell:
-    count: str
-    share: str  # of the actual class
-    shade: int  # 0 to 9
-    outcome: str = ""
-
-
-@dataclass(frozen=True)
-class Matrix:
-    actual: list[str]
-    predicted: list[str]
-    letters: list[str]  # stand in for names that are too long to head a column
-    cells: list[list[Cell]]
-    row_totals: list[str]
-    column_totals: list[str]
-    total: str
+MOST_PIXELS = 125
+FEW_LISTED, MOST_LISTED = 5, 8
 
 
 def view(page: Page) -> dict[str, Any] | None:
+    classes = len(page.report.classes)
     if page.report.task == "multilabel":
-        tables = [(page.look(m), _by_label(page, m)) for m in page.featured if m.per_class[0].cells]
-        return {"labels": tables} if tables else None
-    models = [model for model in page.featured_first if model.confusion]
-    if not models:
+        labelled = [model for model in page.featured if model.per_class[0].cells]
+        return {"labels": [{"look": page.look(m), "table": _by_label(page, m)} for m in labelled]} if labelled else None
+    having = [(model, model.confusion) for model in page.featured_first if model.confusion]
+    if not having:
         return None
-    if len(page.report.classes) <= MOST_CLASSES:
-        return {"matrices": [(page.look(model), _matrix(page, model)) for model in models], "maps": []}
+    if classes <= MOST_CLASSES:
+        listed = FEW_LISTED if classes > 4 else 0  # a small matrix shows them at a glance
+        return {
+            "matrices": [
+                {"look": page.look(model), "matrix": matrix(page, cells), "pairs": _confused_pairs(page, cells, listed)}
+                for model, cells in having
+            ]
+        }
     maps = [
-        (page.look(model), _heat_map(page, model), confused_pairs(page, model), _worst_classes(page, model))
-        for model in models[:MOST_DRAWN]
+        {
+            "look": page.look(model),
+            "figure": _heat_map(model.name, cells, classes),
+            "pairs": _confused_pairs(page, cells, MOST_LISTED),
+            "worst": _worst_classes(page, model),
+        }
+        for model, cells in having[:MOST_DRAWN]
     ]
-    return {"matrices": [], "maps": maps, "left_out": len(models[MOST_DRAWN:])}
-
-
-def cell(rows: float, of: float, outcome: str = "", text: str = "") -> Cell:
-    shade = 0 if not rows else 1 + min(int(9 * (rows / of) ** 0.7), 8)
-    return Cell(text or count(rows), percent(rows / of) if of else "–", shade, outcome)
-
-
-def _matrix(page: Page, model: Model) -> Matrix:
-    assert model.confusion is not None
-    labels = page.report.classes
-    table = np.zeros((len(labels), len(labels) + 1))
-    table[model.confusion.actual, model.confusion.predicted] = model.confusion.count
-    order = list(range(len(labels)))
-    if page.is_binary and page.report.positive != labels[0]:
-        order.reverse()
-    columns = order + [len(labels)] * bool(table[:, -1].any())
-    table = table[order][:, columns]
-    names = [[*labels, BLANK][index] for index in columns]
-    room = LINE // (len(columns) + 1)
-
-    def text(rows: float) -> str:
-        return count(rows) if len(count(rows)) <= max(room, 4) or page.is_binary or rows < 1000 else abbreviated(rows)
-
-    def outcome(row: int, column: int) -> str:
-        return OUTCOMES[row][column] if page.is_binary and column < 2 else ""
-
-    lettered = not page.is_binary and max(map(len, names)) > max(room, 3)
-    return Matrix(
-        actual=names[: len(labels)],
-        predicted=names,
-        letters=list(string.ascii_uppercase[: len(labels)]) + ["∅"] * (len(names) - len(labels)) if lettered else [],
-        cells=[[cell(n, row.sum(), outcome(i, j), text(n)) for j, n in enumerate(row)] for i, row in enumerate(table)],
-        row_totals=[text(total) for total in table.sum(1)],
-        column_totals=[text(total) for total in table.sum(0)],
-        total=text(table.sum()),
-    )
-
-
-def abbreviated(rows: float) -> str:
-    power = min((len(f"{float(f'{rows:.2g}'):.0f}") - 1) // 3, 4)
-    return significant(rows / 1000**power) + ["", "k", "M", "G", "T"][power]
+    return {"maps": maps}
 
 
 def _by_label(page: Page, model: Model) -> Grid:
     """Each label's own two-by-two table as a row. Of many labels, those with the most mistakes."""
-    results = list(zip(model.per_class, page.report.baseline.per_class, strict=True))
+    key, results = "error_rate", list(zip(model.per_class, page.report.baseline.per_class, strict=True))
     if len(results) > MOST_LABELS:
-        results.sort(key=lambda pair: -(pair[0].metrics["error_rate"].value or 0))
-    rows = []
-    for result, baseline in results[:MOST_LABELS]:
-        rates = [page.show("error_rate", r.metrics["error_rate"], interval=r is result) for r in (result, baseline)]
-        verdict = result.verdict or "inconclusive"
-        rows.append(
-            Row(
-                result.label, [*(Shown(count(n)) for n in result.cells or ()), *rates], None, VERDICTS[verdict], verdict
-            )
-        )
-    return Grid("Label", ["TP", "FN", "FP", "TN", page.heading("error_rate"), "Null error rate"], rows)
+        results = sorted(results, key=lambda pair: -(pair[0].metrics[key].value or 0))[:MOST_LABELS]
+    axis = Axis.over(
+        (result.metrics[key] for result, _ in results),
+        "share",
+        "Error rate",
+        baselines=(baseline.metrics[key].value for _, baseline in results),
+    )
+
+    def row(result: ClassResult, baseline: ClassResult) -> Row:
+        own, null, verdict = result.metrics[key], baseline.metrics[key], result.verdict or "inconclusive"
+        cells = [page.show(key, own), page.bare(key, null), *(Shown(count(rows)) for rows in result.cells or ())]
+        return Row(result.label, cells, None, VERDICTS[verdict], verdict, axis.span(page.look(model), own, null.value))
+
+    headings = [page.heading(key), "Null error rate", "TP", "FN", "FP", "TN"]
+    return Grid("Label", headings, [row(*pair) for pair in results], "Verdict", axis)
 
 
-def _arrays(confusion: Confusion | None) -> tuple[Any, Any, Any]:
-    assert confusion is not None
-    return np.array(confusion.actual), np.array(confusion.predicted), np.array(confusion.count)
-
-
-def _heat_map(page: Page, model: Model) -> Figure:
+def _heat_map(name: str, confusion: Confusion, classes: int) -> Figure:
     """Past the number of pixels, neighbouring classes share one."""
     from matplotlib.colors import to_rgb
 
-    actual, predicted, rows = _arrays(model.confusion)
-    classes = len(page.report.classes)
+    actual, predicted = np.array(confusion.actual), np.array(confusion.predicted)
     together = -(-classes // MOST_PIXELS)
     side = -(-classes // together)
-    mass = np.zeros((side, side + 1))
-    np.add.at(mass, (actual // together, np.where(predicted < classes, predicted // together, side)), rows)
+    mass = np.zeros((side, side + 1))  # the last column takes the blank predictions
+    np.add.at(mass, (actual // together, np.where(predicted < classes, predicted // together, side)), confusion.count)
     shares = (mass / np.maximum(mass.sum(1, keepdims=True), 1e-300))[:, :side]
     image = np.dstack([np.broadcast_to(to_rgb(HEAT), (side, side, 3)), np.sqrt(shares)])
-    alt = f"Heat map of the confusion matrix of {model.name}"
     labels = ("Predicted class, by position", "Actual class, by position")
-    with chart(alt, SQUARE, labels, (0, classes), (0, classes), pad=0) as c:
+    with chart(f"Heat map of the confusion matrix of {name}", SQUARE, labels, (0, classes), (0, classes), pad=0) as c:
         c.axes.imshow(image, interpolation="none", aspect="auto", extent=(0, side * together, side * together, 0))
         c.axes.set(xlim=(0, classes), ylim=(classes, 0))
     return c.figure
 
 
-def confused_pairs(page: Page, model: Model) -> list[tuple[str, str, str, str]]:
-    actual, predicted, rows = _arrays(model.confusion)
+def _confused_pairs(page: Page, confusion: Confusion, most: int) -> Grid:
+    actual, predicted, rows = np.array(confusion.actual), np.array(confusion.predicted), np.array(confusion.count)
     labels, sizes = [*page.report.classes, BLANK], page.report.class_counts
     wrong = np.flatnonzero(actual != predicted)
-    top = wrong[np.argsort(-rows[wrong], kind="stable")[:MOST_LISTED]]
-    return [(labels[actual[i]], labels[predicted[i]], count(rows[i]), percent(rows[i] / sizes[actual[i]])) for i in top]
+
+    def row(cell: int) -> Row:
+        texts = labels[predicted[cell]], count(rows[cell]), percent(rows[cell] / sizes[actual[cell]])
+        return Row(labels[actual[cell]], list(map(Shown, texts)))
+
+    top = wrong[np.argsort(-rows[wrong], kind="stable")[:most]]
+    return Grid("Actual", ["Predicted", "Rows", "Of the class"], list(map(row, top)), words=1)
 
 
 def _worst_classes(page: Page, model: Model) -> Grid:
     """By the upper end of recall, so that a class is not listed merely for being small."""
-    sized = [(result, size) for result, size in zip(model.per_class, page.report.class_counts, strict=True) if size]
-    worst = sorted(sized, key=lambda entry: (entry[0].metrics["recall"].high, entry[0].metrics["recall"].value))
+    sized = zip(model.per_class, page.report.class_counts, strict=True)
+    missed = [(result, size) for result, size in sized if size and result.metrics["recall"].value != 1]
+    missed.sort(key=lambda entry: (entry[0].metrics["recall"].high, entry[0].metrics["recall"].value))
     keys = ("recall", "precision")
     rows = [
         Row(result.label, [Shown(count(size)), *(page.show(key, result.metrics[key]) for key in keys)])
-        for result, size in worst
-        if result.metrics["recall"].value != 1
+        for result, size in missed[:MOST_LISTED]
     ]
-    return Grid("Class", ["Rows", *map(page.heading, keys)], rows[:MOST_LISTED])
+    return Grid("Class", ["Rows", *map(page.heading, keys)], rows)

@@ -1,10 +1,13 @@
+"""ROC and precision-recall curves."""
+
 from dataclasses import replace
 from typing import Any, Literal
 
-from reportgen.evaluation import Curves, Model
+from reportgen.evaluation import ClassResult, Model
 from reportgen.formatting import number, quoted
 from reportgen.render.figures import SQUARE, THUMBNAIL, Chart, Figure, chart
-from reportgen.render.page import BASELINE, MOST_DRAWN, Look, Page
+from reportgen.render.looks import BASELINE, Look
+from reportgen.render.page import MOST_DRAWN, Page
 
 Kind = Literal["roc", "precision_recall"]
 KINDS: dict[Kind, tuple[str, str, tuple[str, str]]] = {  # title, the metric of its area, axes
@@ -18,13 +21,16 @@ def view(page: Page) -> dict[str, Any] | None:
     if not having:
         return None
     models = having[:MOST_DRAWN]
-    indexes = [i for i in range(len(page.report.classes)) if any(model.per_class[i].curves for model in models)]
+    first = next(model for model in page.focus_first if model.curves)
     return {
         "figures": [(KINDS[kind][0], *_overall(page, models, kind)) for kind in KINDS],
-        "classes": [(page.report.classes[i], [_of_class(page, models, i, kind) for kind in KINDS]) for i in indexes],
-        "first": page.look(models[0]),
+        "classes": [
+            (result.label, [_of_class(page, page.look(first), result, kind) for kind in KINDS])
+            for result in first.per_class
+            if result.curves
+        ],
+        "first": page.look(first),
         "pooled_baseline": page.report.baseline.metrics.get("roc_auc_micro"),
-        "left_out": len(having) - len(models),
         "has_points": page.is_binary and any(model.confusion for model in models),
     }
 
@@ -37,34 +43,32 @@ def _overall(page: Page, models: list[Model], kind: Kind) -> tuple[str, Figure]:
     prevalence = page.share_of(report.positive) if report.positive is not None else pooled
     with chart(f"{title} of each model", SQUARE, axes) as c:
         for rank, model in enumerate(models):
-            _draw(c, page, model, model.curves, kind, number(model.metrics[key].value or 0), rank)
-            keys = ("fpr", "recall") if kind == "roc" else ("recall", "precision")
-            x, y = (model.metrics[k].value if k in model.metrics else None for k in keys)
-            if x is not None and y is not None:
-                c.points(page.look(model), [x], [y], rank=rank)
+            look, curve, point = page.look(model), getattr(model.curves, kind), _operating_point(model, kind)
+            # Without an operating point to carry the model's shape, the line carries it.
+            shaped = {} if point or len(models) == 1 else {"markevery": (0.05 * (rank + 1), 0.4)}
+            area = page.compared(key, [m.metrics for m in models])[rank].value
+            c.line(look, curve.x, curve.y, area, zorder=2.9 - rank / 100, **shaped)
+            if point:
+                c.points(look, [point[0]], [point[1]], rank=rank)
         # Pooled, the baseline's class shares rank better than chance, so the straight line is not its curve.
         look = BASELINE if page.is_binary else replace(BASELINE, name="chance")
         _chance(c, look, kind, prevalence, number(0.5 if kind == "roc" else prevalence))
     return page.report.definitions[key].title, c.figure
 
 
-def _of_class(page: Page, models: list[Model], index: int, kind: Kind) -> tuple[Figure, str]:
-    """With the first model's area: near-perfect curves all look alike."""
-    label, key = page.report.classes[index], KINDS[kind][1]
-    with chart(f"{KINDS[kind][0]} of {quoted(label)} against the rest", THUMBNAIL, None) as c:
-        for rank, model in enumerate(models):
-            _draw(c, page, model, model.per_class[index].curves, kind, None, rank)
-        _chance(c, BASELINE, kind, page.share_of(label), None)
-    area = page.show(key, models[0].per_class[index].metrics.get(key), interval=False)
-    return c.figure, f"{'AUC' if kind == 'roc' else 'AP'} {area.value}"
+def _operating_point(model: Model, kind: Kind) -> tuple[float, float] | None:
+    keys = ("fpr", "recall") if kind == "roc" else ("recall", "precision")
+    x, y = (model.metrics[key].value if key in model.metrics else None for key in keys)
+    return None if x is None or y is None else (x, y)
 
 
-def _draw(c: Chart, page: Page, model: Model, curves: Curves | None, kind: Kind, legend: str | None, rank: int) -> None:
-    if curves:
-        curve = getattr(curves, kind)
-        # Without an operating point to carry the model's shape, the line carries it.
-        shaped = {} if (page.is_binary and model.confusion) or not legend else {"markevery": (0.05 * (rank + 1), 0.4)}
-        c.line(page.look(model), curve.x, curve.y, legend, zorder=2.9 - rank / 100, **shaped)
+def _of_class(page: Page, look: Look, result: ClassResult, kind: Kind) -> tuple[Figure, str]:
+    """With its area: near-perfect curves all look alike."""
+    (title, key, _), curve = KINDS[kind], getattr(result.curves, kind)
+    with chart(f"{title} of {quoted(result.label)} against the rest", THUMBNAIL, None) as c:
+        _chance(c, BASELINE, kind, page.share_of(result.label), None)
+        c.line(look, curve.x, curve.y)
+    return c.figure, f"{'AUC' if kind == 'roc' else 'AP'} {page.bare(key, result.metrics.get(key)).value}"
 
 
 def _chance(c: Chart, look: Look, kind: Kind, prevalence: float, legend: str | None) -> None:

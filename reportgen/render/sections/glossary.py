@@ -1,3 +1,5 @@
+"""What each metric in the report means."""
+
 from typing import Any
 
 from reportgen.render.page import Page

@@ -1,9 +1,12 @@
+"""What was read, and how the figures were made."""
+
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from reportgen.formatting import count, percent
 from reportgen.render.page import Page
+from reportgen.render.sections.verdict import MOST_WARNINGS
 
 MOST_CLASSES = 12
 
@@ -12,17 +15,17 @@ def view(page: Page) -> dict[str, Any]:
     report = page.report
     sizes = sorted(zip(report.classes, report.class_counts, strict=True), key=lambda entry: -entry[1])
     shown = sizes if len(sizes) <= MOST_CLASSES else sizes[: MOST_CLASSES // 2] + sizes[-MOST_CLASSES // 2 :]
-    total = report.n
     from_files = all(source.sha256 for source in report.sources)
     return {
         "balance": [
-            (label, count(size), percent(size / total), round(100 * size / (sizes[0][1] or 1), 1))
+            (label, count(size), percent(size / report.n), round(100 * size / (sizes[0][1] or 1), 1))
             for label, size in shown
         ],
         "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
         "classes_left_out": len(sizes) - len(shown),
         "command": shlex.join(["reportgen", "build"] * from_files + report.arguments),
-        "notes": sorted(report.notes, key=lambda note: note.level != "warning"),
+        "notes": [note.text for note in report.notes if note.level == "info"],
+        "warnings": report.warnings[MOST_WARNINGS:],  # the verdict has the first ones
         "absent": list(_absent(page)),
         "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")},
     }

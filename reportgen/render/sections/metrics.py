@@ -1,125 +1,154 @@
+"""Every metric with its interval. The usual ones come first, and the rest are folded away."""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.evaluation import ClassResult, Model
-from reportgen.formatting import count, p_value, quoted
-from reportgen.render.page import BASELINE, MOST_DRAWN, Look, Page, Shown
-from reportgen.render.tables import VERDICTS, Grid, Row, baseline_row, model_row, split
-from reportgen.render.wording.verdict import cost_range
+from reportgen.evaluation import Metrics, Model
+from reportgen.formatting import count, mid_sentence, p_value, quoted
+from reportgen.render.axis import Axis
+from reportgen.render.looks import BASELINE, Look
+from reportgen.render.page import MOST_DRAWN, Page
+from reportgen.render.sections.calibration import KEYS as CALIBRATION_KEYS
+from reportgen.render.tables import VERDICTS, Grid, Row
+from reportgen.render.values import Shown
+from reportgen.render.wording.usefulness import cost_range
 
-FEW_CLASSES, LEADER_CLASSES = 30, 1000  # rows of a per-class table: for any model, and for the leader
-FAMILIES = {"overall": "Overall", "class": "", "ranking": "Ranking", "probability": "Probabilities"}
+SECONDARY = ("errors_avoided", "kappa", "npv", "fpr", "fnr", "prevalence", "fbeta", "fbeta_macro", "specificity_macro")
+PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
+FEW_CLASSES, MOST_CLASSES = 30, 1000  # rows of a per-class table: for any model, and for the first
 
 
 @dataclass(frozen=True)
 class SideBySide:
-    """Metrics down, models across."""
+    """Metrics down, models across. A row comes with the key of its glossary entry."""
 
     looks: list[Look]
-    groups: dict[str, list[Row]]
+    groups: dict[str, list[tuple[str, Row]]]
 
 
 def view(page: Page) -> dict[str, Any]:
     definitions = page.report.definitions
-    present = [key for key in definitions if any(key in model.metrics for model in page.models)]
-
-    def is_main(key: str) -> bool:
-        return not definitions[key].average_of or (not page.is_binary and key.endswith("_macro"))
-
-    of_class = f"For {quoted(page.report.positive)}" if page.report.positive else "Mean of the classes"
-    main: dict[str, list[str]] = {}
-    averages: dict[str, list[str]] = {}
-    for key in present:
-        if is_main(key):
-            main.setdefault(FAMILIES[definitions[key].family] or of_class, []).append(key)
-        else:
-            averages.setdefault(f"{key.rpartition('_')[2].capitalize()} averages", []).append(key)
+    keys = [key for key in definitions if key not in CALIBRATION_KEYS and any(key in m.metrics for m in page.models)]
+    main = [key for key in keys if _is_main(page, key)]
+    as_accuracy = [key for key in keys if key not in main and _is_accuracy(page, key)]
+    rest = [key for key in keys if key not in (*main, *as_accuracy)]
     chunks = [page.featured_first[start : start + MOST_DRAWN] for start in range(0, len(page.models), MOST_DRAWN)]
     return {
         "main": [_side_by_side(page, models, main) for models in chunks],
-        "averages": [_side_by_side(page, models, averages) for models in chunks] if averages else [],
-        "undefined": _reasons(page, present),
-        "by_class": [split(page, table) for table in _by_class(page)] if page.is_binary else [],
-        "by_model": [] if page.is_binary else _by_model(page),
-        "tests": split(page, _tests(page)),
+        "rest": [_side_by_side(page, models, rest, with_negative=page.is_binary) for models in chunks] if rest else [],
+        "undefined": _reasons(page, main),
+        "also_undefined": _reasons(page, rest),
+        "as_accuracy": [mid_sentence(definitions[key].title) for key in as_accuracy],
+        "per_class": [] if page.is_binary else _per_class(page),
+        "tests": _tests(page),
         "ranks": _ranks(page),
     }
 
 
-def _side_by_side(page: Page, models: list[Model], groups: dict[str, list[str]]) -> SideBySide:
-    def row(key: str) -> Row:
-        cells = [page.show(key, model.metrics.get(key)) for model in models]
-        return Row(
-            page.heading(key), [*cells, page.show(key, page.report.baseline.metrics.get(key), False)], remark=key
-        )
-
-    looks = [*map(page.look, models), BASELINE]
-    return SideBySide(looks, {title: [row(key) for key in keys] for title, keys in groups.items()})
+def _is_main(page: Page, key: str) -> bool:
+    if key == page.report.metric or (key in ("fbeta", "fbeta_macro") and "--beta" in page.report.arguments):
+        return True
+    is_average = page.report.definitions[key].average_of is not None
+    return key not in SECONDARY and (not is_average or (not page.is_binary and key.endswith("_macro")))
 
 
-def _reasons(page: Page, keys: list[str]) -> dict[str, list[str]]:
+def _is_accuracy(page: Page, key: str) -> bool:
+    """With one label a row, several averages are accuracy by another name."""
+    is_average = page.report.definitions[key].average_of is not None and not key.endswith("_macro")
+    return is_average and all(_same(model.metrics, key, "accuracy") for model in page.models)
+
+
+def _same(metrics: Metrics, one: str, other: str) -> bool:
+    if one not in metrics or other not in metrics:
+        return one not in metrics and other not in metrics
+    a, b = metrics[one].defined, metrics[other].defined
+    return bool(a and b and all(abs(x - y) < 1e-9 for x, y in zip(a, b, strict=True)))
+
+
+def _group(page: Page, key: str) -> str:
+    definition = page.report.definitions[key]
+    if definition.average_of:
+        return f"{key.rpartition('_')[2].capitalize()} averages"
+    if definition.family == "class":
+        return f"For {quoted(page.report.positive or '')}"
+    return "Overall" if definition.family == "overall" else "Of the scores"
+
+
+def _side_by_side(page: Page, models: list[Model], keys: list[str], with_negative: bool = False) -> SideBySide:
+    def row(key: str, metrics: list[Metrics], baseline: Metrics) -> tuple[str, Row]:
+        cells = [*page.compared(key, metrics), page.bare(key, baseline.get(key))]
+        return page.report.definitions[key].average_of or key, Row(page.heading(key), cells)
+
+    groups: dict[str, list[tuple[str, Row]]] = {
+        _group(page, k): [] for k in keys if not _group(page, k).endswith("averages")
+    }
+    if with_negative:
+        index = page.report.classes.index(page.negative)
+        negatives, baseline = [m.per_class[index].metrics for m in models], page.report.baseline.per_class[index]
+        groups[f"For {quoted(page.negative)}"] = [row(key, negatives, baseline.metrics) for key in PER_CLASS[:3]]
+    for key in keys:
+        entry = row(key, [model.metrics for model in models], page.report.baseline.metrics)
+        groups.setdefault(_group(page, key), []).append(entry)
+    return SideBySide([*map(page.look, models), BASELINE], groups)
+
+
+def _reasons(page: Page, keys: Iterable[str]) -> dict[str, list[str]]:
     """Why values are undefined: the titles of the metrics, by reason."""
     reasons: dict[str, dict[str, None]] = {}
-    for metrics in (*(model.metrics for model in page.models), page.report.baseline.metrics):
-        for key in keys:
+    for key in keys:
+        for metrics in (*(model.metrics for model in page.models), page.report.baseline.metrics):
             if key in metrics and (reason := metrics[key].reason):
                 reasons.setdefault(reason, {})[page.report.definitions[key].title] = None
     return {reason: list(titles) for reason, titles in reasons.items()}
 
 
-def _class_keys(page: Page, results: list[ClassResult]) -> list[str]:
-    return [key for key in page.report.definitions if key != "error_rate" and any(key in r.metrics for r in results)]
+def _per_class(page: Page) -> list[dict[str, Any]]:
+    return [
+        {"look": page.look(model), "table": _classes(page, model, FEW_CLASSES if index else MOST_CLASSES)}
+        for index, model in enumerate(page.focus_first[:MOST_DRAWN])
+    ]
 
 
-def _by_class(page: Page) -> list[Grid]:
-    """Two classes: a table for each, with the models as rows."""
-    grids = []
-    for index, label in enumerate(page.report.classes):
-        if keys := _class_keys(page, [model.per_class[index] for model in page.models]):
-            rows = [model_row(page, model, model.per_class[index].metrics, keys) for model in page.models]
-            rows.append(baseline_row(page, page.report.baseline.per_class[index].metrics, keys))
-            corner = f"{quoted(label)}, {count(page.report.class_counts[index])} rows"
-            grids.append(Grid(corner, [page.heading(key) for key in keys], rows))
-    return grids
-
-
-def _by_model(page: Page) -> list[tuple[Look, Grid]]:
-    """More classes: a table for each model. Of many classes, the weakest come first."""
-    many = len(page.report.classes) > FEW_CLASSES
-    tables: list[tuple[Look, Grid]] = []
-    for model in page.featured:
-        results = model.per_class
-        keys = _class_keys(page, results[:1])
-        sized = list(zip(results, page.report.class_counts, strict=True))
-        if many:
-            merit = "f1" if "f1" in keys else keys[0]
-            sized.sort(key=lambda entry: 2 if (value := entry[0].metrics[merit].value) is None else value)
-        rows = [
-            Row(result.label, [Shown(count(size)), *(page.show(k, result.metrics[k]) for k in keys)])
-            for result, size in sized[: FEW_CLASSES if tables else LEADER_CLASSES]
-        ]
-        tables.append((page.look(model), Grid("Class", ["Rows", *map(page.heading, keys)], rows)))
-    return tables
+def _classes(page: Page, model: Model, most: int) -> Grid:
+    """The first metric is drawn too. Of many classes, the weakest on it come first."""
+    wanted = dict.fromkeys([page.lead.average_of or page.report.metric, *PER_CLASS])
+    keys = [key for key in wanted if key in model.per_class[0].metrics and key != "error_rate"]
+    sized = list(zip(model.per_class, page.report.class_counts, strict=True))
+    drawn = {result.label: result.metrics[keys[0]] for result in model.per_class}
+    if len(sized) > FEW_CLASSES:  # by the favourable end, so that a class is not first merely for being small
+        sized = sorted(sized, key=lambda entry: 2 if (high := drawn[entry[0].label].high) is None else high)[:most]
+    definition = page.report.definitions[keys[0]]
+    axis = Axis.over((drawn[result.label] for result, _ in sized), definition.unit, definition.title)
+    rows = [
+        Row(
+            result.label,
+            [*(page.show(key, result.metrics[key]) for key in keys), Shown(count(size))],
+            span=axis.span(page.look(model), drawn[result.label]),
+        )
+        for result, size in sized
+    ]
+    return Grid(page.class_nouns[0].capitalize(), [*map(page.heading, keys), "Rows"], rows, axis=axis)
 
 
 def _ranks(page: Page) -> Grid:
     """A line for each model that is not featured: all that the PDF says of them."""
     key, rows = page.report.metric, []
-    for model in page.others:
-        shown, verdict = page.show(key, model.metrics.get(key)), model.vs_baseline.verdict
-        cells = [Shown(shown.value), Shown(shown.interval)]
-        rows.append(Row(model.name, cells, None, VERDICTS[verdict], verdict))
-    return Grid("Model", [page.heading(key), f"{page.level} interval"], rows)
+    for model, shown in zip(page.others, page.compared(key, [model.metrics for model in page.others]), strict=True):
+        verdict = model.vs_baseline.verdict
+        rows.append(Row(model.name, [Shown(shown.value), Shown(shown.interval)], None, VERDICTS[verdict], verdict))
+    return Grid("Model", [page.heading(key), f"{page.level} interval"], rows, "Verdict")
 
 
 def _tests(page: Page) -> Grid:
-    rows = []
+    headings, rows = ["Paired test", "Against the no-information rate"], []
     for model in page.models:
-        test = model.vs_baseline
-        cells = [Shown(p_value(test.p_value)), Shown("–" if test.nir_p_value is None else p_value(test.nir_p_value))]
+        test, look = model.vs_baseline, page.look(model)
+        texts = [p_value(test.p_value), "–" if test.nir_p_value is None else p_value(test.nir_p_value)]
         if page.is_binary:
             ratios = test.break_even_cost_ratios
-            cells.append(Shown(cost_range(*ratios).replace("number of", "number") if ratios else "–"))
-        rows.append(Row(model.name, cells, page.look(model), VERDICTS[test.verdict], test.verdict))
-    headings = ["Paired test", "Accuracy against the no-information rate"]
-    return Grid("Model", headings + ["Pays off when a miss costs this many false alarms"] * page.is_binary, rows)
+            texts.append(cost_range(*ratios).replace("number of", "number") if ratios else "–")
+        rows.append(Row(look.name, list(map(Shown, texts)), look))
+    if page.is_binary:
+        headings.append("Pays off when a miss costs this many false alarms")
+    return Grid("Model", headings, rows).featuring(page)

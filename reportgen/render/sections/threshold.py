@@ -1,13 +1,18 @@
+"""What each threshold of a binary model would do, and which ones to consider."""
+
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.evaluation import Cut, Model, Suggestion, Thresholds
-from reportgen.formatting import count, exact, mid_sentence, percent
+from reportgen.formatting import count, exact, percent
 from reportgen.render.figures import MUTED, WIDE, Figure, Frame, chart
-from reportgen.render.page import BASELINE, MOST_DRAWN, Look, Page, Shown
-from reportgen.render.sections.confusion import Cell, cell
+from reportgen.render.looks import BASELINE, Look
+from reportgen.render.matrices import Cell, cell
+from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import Grid, Row
+from reportgen.render.values import Shown
+from reportgen.render.wording.thresholds import advice, goal
 
 DECISION = Frame(4.3, 3.0, left=0.62)
 
@@ -23,14 +28,12 @@ class Step:
 
 
 def view(page: Page) -> dict[str, Any] | None:
-    having = [(model, model.thresholds) for model in page.featured_first if model.thresholds]
+    having = [(model, model.thresholds) for model in page.focus_first if model.thresholds][:MOST_DRAWN]
     if not having:
         return None
-    shown = having[:MOST_DRAWN]
     return {
-        "models": [_of_model(page, model, thresholds) for model, thresholds in shown],
-        "left_out": len(having) - len(shown),
-        "decision": _decision_curve(page, shown),
+        "models": [_of_model(page, model, thresholds) for model, thresholds in having],
+        "decision": _decision_curve(page, having),
     }
 
 
@@ -45,12 +48,9 @@ def _of_model(page: Page, model: Model, thresholds: Thresholds) -> dict[str, Any
         "steps": steps,
         "data": [[s.threshold, s.position, [[c.count, c.share, c.shade] for c in s.cells], s.values] for s in steps],
         "start": _first_step(page, model, thresholds),
-        "in_use": None if thresholds.in_use is None else exact(thresholds.in_use),
-        "has_labels": model.confusion is not None,
+        "advice": advice(page, model, thresholds),
         "titles": [page.report.definitions[key].title for key in keys],
-        "suggestions": _suggestions(
-            page, thresholds, list(dict.fromkeys(["precision", "recall", "specificity", lead]))
-        ),
+        "suggestions": _suggestions(page, thresholds, lead),
         "out_of_reach": [percent(s.target or 0, 0) for s in thresholds.suggestions if s.threshold is None],
     }
 
@@ -85,8 +85,8 @@ def _scores_by_class(page: Page, model: Model, thresholds: Thresholds) -> Figure
     top = 100 * max(*bins.positives, *bins.negatives)
     labels = ("Score", "Share of the class, %")
     with chart(f"Scores of {model.name} by true class", WIDE, labels, _span(thresholds), (0, top * 1.03), pad=0) as c:
-        negative = Look(page.negative, "rest", MUTED, "▒", "")
-        positive = Look(page.report.positive or "", page.look(model).slot, page.look(model).colour, "□", "")
+        negative = Look(page.negative, "rest", MUTED, "▒")
+        positive = replace(page.look(model), name=page.report.positive or "", glyph="□")
         c.axes.stairs([100 * s for s in bins.negatives], bins.edges, fill=True, color=MUTED, alpha=0.3, linewidth=0)
         c.axes.stairs(
             [100 * s for s in bins.positives], bins.edges, color=positive.colour, linewidth=1.5, clip_on=False
@@ -98,51 +98,39 @@ def _scores_by_class(page: Page, model: Model, thresholds: Thresholds) -> Figure
 def _sweep(page: Page, model: Model, thresholds: Thresholds, lead: str) -> Figure:
     start, end = _span(thresholds)
     cuts = [cut for cut in thresholds.cuts if start <= cut.threshold <= end]
-    own = page.look(model)
-    styles = {
-        "precision": ("rest", MUTED, "──", "-"),
-        "recall": ("rest", MUTED, "····", ":"),
-        lead: (own.slot, own.colour, "━━", "-"),
+    places, leads = [cut.threshold for cut in cuts], [cut.metrics[lead] or 0 for cut in cuts]
+    scale, low = max([1, *leads]), min([0, *leads])  # a cost can pass 1, and MCC can fall below 0
+    lines = {
+        "precision": (Look("", "rest", MUTED, "──"), "-", 1.2),
+        "recall": (Look("", "rest", MUTED, "····"), ":", 1.2),
+        lead: (replace(page.look(model), glyph="━━"), "-", 2),
     }
-    scale = max(max((cut.metrics[lead] or 0 for cut in cuts), default=1), 1)
-    low = min(min((cut.metrics[lead] or 0 for cut in cuts), default=0), 0)
-    with chart(
-        f"Metrics of {model.name} across thresholds", WIDE, ("Threshold", "Value"), (start, end), (low, 1), pad=0
-    ) as c:
-        for key, (slot, colour, glyph, dashes) in styles.items():
+    alt = f"Metrics of {model.name} across thresholds"
+    with chart(alt, WIDE, ("Threshold", "Value"), (start, end), (low, 1), pad=0) as c:
+        for key, (look, dashes, width) in lines.items():
             divisor = scale if key == lead else 1
             title = page.report.definitions[key].title + (f" ÷ {divisor:.3g}" if divisor > 1 else "")
             values = [math.nan if (value := cut.metrics[key]) is None else value / divisor for cut in cuts]
-            style = {"linestyle": dashes, "linewidth": 2 if key == lead else 1.2, "clip_on": False}
-            c.line(Look(title, slot, colour, glyph, ""), [cut.threshold for cut in cuts], values, "", **style)
+            c.line(replace(look, name=title), places, values, "", linestyle=dashes, linewidth=width, clip_on=False)
+        if lead == page.report.metric and (rule := page.report.baseline.best_rule.value) is not None:
+            c.line(BASELINE, [start, end], [rule / scale] * 2, "")
     return c.figure
 
 
-def _goal(page: Page, suggestion: Suggestion) -> str:
-    definition = page.report.definitions[suggestion.metric]
-    title = mid_sentence(definition.title)
-    if suggestion.goal == "youden":
-        return "Youden’s J"
-    if suggestion.target is not None:
-        return f"{percent(suggestion.target, 0)} {title}"
-    return f"{'Best' if definition.higher_is_better else 'Lowest'} {title}"
-
-
-def _suggestions(page: Page, thresholds: Thresholds, keys: list[str]) -> Grid:
+def _suggestions(page: Page, thresholds: Thresholds, lead: str) -> Grid:
+    """Goals that one threshold meets share a row."""
+    keys = list(dict.fromkeys([lead, "recall", "precision", "specificity"]))
     flagged = {cut.threshold: cut.tp + cut.fp for cut in thresholds.cuts}
-    rows = [
-        Row(
-            _goal(page, s),
-            [
-                Shown(exact(s.threshold)),
-                Shown(count(flagged[s.threshold])),
-                *(page.show(k, s.metrics[k]) for k in keys),
-            ],
-        )
-        for s in thresholds.suggestions
-        if s.threshold is not None
-    ]
-    return Grid("Goal", ["Threshold", "Rows flagged", *map(page.heading, keys)], rows)
+    by_threshold: dict[float, list[Suggestion]] = {}
+    for suggestion in thresholds.suggestions:
+        if suggestion.threshold is not None:
+            by_threshold.setdefault(suggestion.threshold, []).append(suggestion)
+    rows = []
+    for threshold, same in by_threshold.items():
+        goals = ", ".join(goal(page, suggestion) for suggestion in same)
+        cells = [Shown(exact(threshold)), *(page.show(key, same[0].metrics[key]) for key in keys)]
+        rows.append(Row(goals[0].upper() + goals[1:], [*cells, Shown(count(flagged[threshold]))]))
+    return Grid("Goal", ["Threshold", *map(page.heading, keys), "Rows flagged"], rows)
 
 
 def _decision_curve(page: Page, shown: list[tuple[Model, Thresholds]]) -> Figure | None:
@@ -158,7 +146,8 @@ def _decision_curve(page: Page, shown: list[tuple[Model, Thresholds]]) -> Figure
         "Decision curve of each model", DECISION, labels, (0, end), (-0.15 * prevalence, 1.03 * prevalence), pad=0
     ) as c:
         for rank, (look, curve) in enumerate(curves):
-            c.line(look, curve.x, curve.y, "", markevery=(0.08 * (rank + 1), 0.5), zorder=2.9 - rank / 100)
-        c.line(Look("treat all", BASELINE.slot, MUTED, BASELINE.glyph, ""), everyone.x, everyone.y, "")
-        c.line(Look("treat none", BASELINE.slot, MUTED, "····", ""), [0, 1], [0, 0], "", linestyle=":")
+            shaped = {"markevery": (0.08 * (rank + 1), 0.5)} if len(curves) > 1 else {}
+            c.line(look, curve.x, curve.y, "", zorder=2.9 - rank / 100, **shaped)
+        c.line(replace(BASELINE, name="flag all"), everyone.x, everyone.y, "")
+        c.line(replace(BASELINE, name="flag none", glyph="····"), [0, 1], [0, 0], "", linestyle=":")
     return c.figure

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from reportgen.formatting import count
+from reportgen.formatting import listed
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,8 @@ def name(model: str) -> Text:
     return Text(model, Markup("<b>{}</b>").format(model))
 
 
-def names(models: Sequence[str], most: int = 4) -> Text:
-    parts: list[object] = [name(model) for model in models]
-    if len(parts) > most:
-        parts[most - 1 :] = [f"{count(len(parts) - most + 1)} more"]
-    return say(" and ".join(filter(None, [", ".join(["{}"] * (len(parts) - 1)), "{}"])), *parts)
+def names(models: Sequence[str]) -> Text:
+    return say(listed(["{}"] * len(models)), *map(name, models))
 
 
 def joined(*sentences: Text | None) -> Text:

@@ -19,27 +19,23 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     bins = model.calibration.bins
     rows = sum(b.n for b in bins)
     stated, seen = percents(
-        *(
-            sum(b.n * v for b, v in zip(bins, values, strict=True)) / rows
-            for values in ([b.predicted for b in bins], [b.observed.value or 0 for b in bins])
-        )
+        sum(b.n * b.predicted for b in bins) / rows, sum(b.n * (b.observed.value or 0) for b in bins) / rows
     )
 
     def slightly(key: str, ideal: float, margin: float) -> str:
         estimate = model.metrics[key]
         return "slightly " if estimate.is_above(ideal - margin) and estimate.is_below(ideal + margin) else ""
 
-    shape, level = (
-        slightly("calibration_slope", 1, SLIGHT_SLOPE),
-        slightly("calibration_intercept", 0, SLIGHT_INTERCEPT),
-    )
+    shape = slightly("calibration_slope", 1, SLIGHT_SLOPE)
+    level = slightly("calibration_intercept", 0, SLIGHT_INTERCEPT)
     positive = quoted(page.report.positive or "")
     on_average = f"it says {stated} on average, while the true share is {seen}"
-    confident = f"it is {stated} sure on average, and right on {seen} of rows"
+    confident = f"it is {stated} sure on average, and right on {seen} of {page.rows_noun}"
     return {
         "no_sign_of_trouble": (
             "no sign of trouble: chance could explain how far the probabilities are from what happened"
         ),
+        "borderline": "borderline: one figure hints at a fault, but among three checks chance could explain that",
         "too_few_rows": "too few rows, or too few mistakes, to judge the probabilities",
         "reversed": "the probabilities run the wrong way: the higher they are, the less often they come true",
         "uneven": f"{slightly('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",

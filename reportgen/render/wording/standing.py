@@ -1,0 +1,68 @@
+"""Is the leader's lead real?"""
+
+from reportgen.evaluation import Comparison, Standing
+from reportgen.formatting import count, counted, p_value
+from reportgen.render.page import Page
+from reportgen.render.wording import Text, joined, name, names, say
+
+MOST_NAMED = 3
+
+
+def to_settle(rows: int | None) -> Text | None:
+    return say("If the gap is real, about {} rows would show it.", count(rows)) if rows else None
+
+
+def comparison_of(page: Page, key: str, one: str, other: str) -> Comparison | None:
+    return next((c for c in page.report.comparisons if c.metric == key and {c.a, c.b} == {one, other}), None)
+
+
+def fixed_and_broken(comparison: Comparison, model: str) -> tuple[float, float] | None:
+    """The rows that only this model gets right, and those that only the other does."""
+    if comparison.only_a_right is None or comparison.only_b_right is None:
+        return None
+    rows = comparison.only_a_right, comparison.only_b_right
+    return rows if comparison.a == model else rows[::-1]
+
+
+def lead_over_others(page: Page) -> Text | None:
+    standing = page.report.standing
+    if standing is None:
+        return None
+    rivals = standing.level_with or [page.models[1].name]
+    test = comparison_of(page, page.report.metric, standing.leader, rivals[0])
+    if test is None or test.difference.value is None:
+        return None
+    rows = fixed_and_broken(test, standing.leader)
+    changes = f"it fixes {counted(rows[0], 'row')} and breaks {count(rows[1])}" if rows else ""
+    if standing.established:
+        return _established(page, rivals[0], changes, test)
+    if standing.unscored:
+        text = "No winner is named: some model has no score for {}, so the figures rest on different rows."
+        return say(text, counted(standing.unscored, "row"))
+    if page.models[1].rank == 1:
+        if len(rivals) == 1 and rows == (0, 0):
+            return say("They are right and wrong on exactly the same rows.")
+        who = names([standing.leader, *rivals]) if len(rivals) < MOST_NAMED else f"{len(rivals) + 1} models"
+        return say("There is no winner: {} cannot be told apart.", who)
+    return _open(page, standing, changes, test)
+
+
+def _established(page: Page, rival: str, changes: str, test: Comparison) -> Text:
+    p = p_value(test.p_adjusted)
+    if len(page.models) == 2:
+        return say("Its lead over {} is established{} ({}).", name(rival), changes and f": {changes}", p)
+    if not changes:
+        return say("Its lead over every other model is established.")
+    return say("Its lead over every other model is established: against {}, {} ({}).", name(rival), changes, p)
+
+
+def _open(page: Page, standing: Standing, changes: str, test: Comparison) -> Text:
+    rivals, needed = standing.level_with, standing.rows_to_settle
+    allowing = " among this many comparisons" if test.p_value < page.alpha else ""
+    if len(rivals) > 1:
+        who = names(rivals) if len(rivals) <= MOST_NAMED else f"{len(rivals)} other models"
+        closest = say("If its lead over {} is real, about {} rows would show it.", name(rivals[0]), count(needed or 0))
+        return joined(say("It cannot be told apart from {}{}.", who, allowing), closest if needed else None)
+    luck = "chance and the spread across repeats" if page.leader.repeats else "chance"
+    why = f"{changes}, which {luck} could explain" if changes else f"{luck} could explain the gap"
+    return joined(say("Its lead over {} is not established: {}{}.", name(rivals[0]), why, allowing), to_settle(needed))
