@@ -1,4 +1,16 @@
-"""From files, frames and arrays to predictions. All knowledge of files ends here."""
+"""From files, frames and arrays to predictions. All knowledge of files ends here.
+
+The stages, in order:
+
+1. `discover` finds the inputs and names them.
+2. `formats` turns each into a table, whole or in parts.
+3. `roles` finds the truth, the models and the ids among one table's columns: its layout.
+4. `task` settles what all layouts share: the classes, the test rows, and their slices, folds and weights.
+5. `rows` decides what each model's scores mean, and turns any part of a table into arrays.
+
+`gather` runs stages 2 and 3, and `assembly` runs 4 and 5. `tables` holds the types that they all work on, and
+`bulk` takes a long input through them without holding it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +24,7 @@ from reportgen.loader.discover import discover
 from reportgen.loader.formats.frames import is_frame, table_of_arrays
 from reportgen.loader.gather import Gathered, Gatherer
 from reportgen.loader.notes import merged
-from reportgen.loader.table import Table
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 from reportgen.passes import Runner
 from reportgen.predictions import Predictions

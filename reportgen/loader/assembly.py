@@ -11,17 +11,19 @@ from msgspec import structs
 from reportgen.errors import InputError
 from reportgen.evaluation import Design, Note
 from reportgen.formatting import counted
-from reportgen.loader.align import Aligner
-from reportgen.loader.bulk import Stream, StreamedBatches
-from reportgen.loader.census import Census
-from reportgen.loader.classes import Classes, choose_positive
-from reportgen.loader.label_sets import LabelSets
-from reportgen.loader.layout import Layout
-from reportgen.loader.outputs import Output
-from reportgen.loader.plan import classes_of, model_reader
-from reportgen.loader.rows import TableReader
-from reportgen.loader.structure import dividers, units_in, with_shared_columns
-from reportgen.loader.table import Table
+from reportgen.loader.bulk.stream import Stream, StreamedBatches
+from reportgen.loader.roles.layout import Layout
+from reportgen.loader.roles.outputs import Output
+from reportgen.loader.rows.model import model_reader
+from reportgen.loader.rows.reader import TableReader
+from reportgen.loader.tables.table import Table
+from reportgen.loader.task.align import Aligner
+from reportgen.loader.task.census import Census
+from reportgen.loader.task.classes import Classes
+from reportgen.loader.task.kind import classes_of
+from reportgen.loader.task.label_sets import LabelSets
+from reportgen.loader.task.positive import choose_positive
+from reportgen.loader.task.structure import dividers, units_in, with_shared_columns
 from reportgen.options import Options
 from reportgen.passes import Runner
 from reportgen.predictions import Batch, Batches, Codes, Predictions, Total

@@ -14,7 +14,7 @@ from reportgen.loader.formats import split_name
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.frames import is_dask_frame, is_frame, parts_of_dask_frame, table_of_frame
 from reportgen.loader.formats.parts import Parts
-from reportgen.loader.table import Table
+from reportgen.loader.tables.table import Table
 
 # How Spark, Dask, Arrow and Hugging Face name the parts of one table.
 PART = re.compile(r"part[-._]?\d.*|.*-\d+-of-\d+.*|[0-9a-f]{32}-\d+.*")

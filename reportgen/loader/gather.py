@@ -9,16 +9,18 @@ from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading, Source
 from reportgen.formatting import listed
-from reportgen.loader.bulk import Stream, needs_all_rows, read_parts
+from reportgen.loader.bulk.reading import needs_all_rows, read_parts
+from reportgen.loader.bulk.stream import Stream
 from reportgen.loader.discover import Input, existing, with_distinct_names
+from reportgen.loader.errors import NotResults, UnclearResults
 from reportgen.loader.formats import PICKLES, open_table, sha256, split_name
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.parts import Parts
-from reportgen.loader.layout import Layout, find_layouts
-from reportgen.loader.matrix import as_counts
-from reportgen.loader.names import parse
-from reportgen.loader.table import NotResults, Table, UnclearResults, joined
-from reportgen.loader.truth_file import TruthFile
+from reportgen.loader.roles.layout import Layout, find_layouts
+from reportgen.loader.roles.matrix import as_counts
+from reportgen.loader.roles.truth_file import TruthFile
+from reportgen.loader.tables.names import parse
+from reportgen.loader.tables.table import Table, joined
 from reportgen.options import Options
 from reportgen.passes import Runner
 

@@ -12,7 +12,7 @@ from helpers import evaluation, flattened, multiclass, two_models, values
 
 import reportgen
 from reportgen import InputError, passes
-from reportgen.loader import bulk
+from reportgen.loader.bulk import reading, stream, survey
 from reportgen.loader.formats import arrays, files, parts
 
 ROWS = 3000
@@ -47,15 +47,15 @@ def small_parts(monkeypatch):
     for module in (files, parts):
         monkeypatch.setattr(module, "BLOCK_BYTES", 50_000)
     monkeypatch.setattr(arrays, "PART_ROWS", 300)
-    monkeypatch.setattr(bulk, "SAMPLED_ROWS", 100)
+    monkeypatch.setattr(survey, "SAMPLED_ROWS", 100)
 
 
 @pytest.fixture
 def streams(small_parts, monkeypatch):
     """Makes inputs stream, and counts the passes over them."""
-    monkeypatch.setattr(bulk, "HELD_ROWS", 500)
-    total, calls = bulk.StreamedBatches.total, []
-    monkeypatch.setattr(bulk.StreamedBatches, "total", lambda *arguments: calls.append(1) or total(*arguments))
+    monkeypatch.setattr(reading, "HELD_ROWS", 500)
+    total, calls = stream.StreamedBatches.total, []
+    monkeypatch.setattr(stream.StreamedBatches, "total", lambda *arguments: calls.append(1) or total(*arguments))
     return calls
 
 

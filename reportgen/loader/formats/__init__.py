@@ -8,7 +8,7 @@ from reportgen.errors import InputError
 from reportgen.loader.formats import arrays, delimited, records, workbook
 from reportgen.loader.formats.files import COMPRESSIONS, File
 from reportgen.loader.formats.parts import Parts
-from reportgen.loader.table import Table
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 Reader = Callable[[File, Options], Table | Parts]

@@ -13,11 +13,12 @@ import pyarrow as pa
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.formatting import listed
-from reportgen.loader.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.frames import cells_of, plain_name, table_of_arrays, table_of_arrow
 from reportgen.loader.formats.parts import Columns, Parts, is_wanted, only
-from reportgen.loader.table import Column, Table
+from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
+from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 PART_ROWS = 500_000

@@ -14,12 +14,13 @@ import pyarrow.csv
 
 from reportgen import limits
 from reportgen.errors import InputError
+from reportgen.loader.errors import NotResults
 from reportgen.loader.formats import grid, header
 from reportgen.loader.formats.files import Block, File
 from reportgen.loader.formats.parts import Columns, Parts, is_wanted, text_parts
-from reportgen.loader.names import is_known, is_named
-from reportgen.loader.spelling import is_fraction, tidy
-from reportgen.loader.table import NotResults, Table
+from reportgen.loader.tables.names import is_known, is_named
+from reportgen.loader.tables.spelling import is_fraction, tidy
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 DELIMITERS = "\t;|, "  # in a tie, the one least likely to occur inside a cell

@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.loader.table import NotResults
+from reportgen.loader.errors import NotResults
 
 BLOCK_BYTES = 8 * limits.MIB
 DAMAGE = (

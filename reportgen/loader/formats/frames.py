@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.formatting import count, listed
+from reportgen.loader.errors import NotResults
 from reportgen.loader.formats.parts import Columns, Parts
-from reportgen.loader.spelling import tidy
-from reportgen.loader.table import NotResults, Table
+from reportgen.loader.tables.spelling import tidy
+from reportgen.loader.tables.table import Table
 
 
 def table_of_arrow(name: str, arrow: Any) -> Table:

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from reportgen.errors import InputError
 from reportgen.formatting import counted, quoted
 from reportgen.loader.formats.header import Row, column_names, find_header, first_row_of_data, is_comment
-from reportgen.loader.names import squashed
-from reportgen.loader.spelling import tidy
-from reportgen.loader.table import Column, Table
+from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.names import squashed
+from reportgen.loader.tables.spelling import tidy
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")

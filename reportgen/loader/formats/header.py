@@ -5,8 +5,8 @@ from itertools import starmap
 
 import numpy as np
 
-from reportgen.loader.names import is_known, parse, squashed
-from reportgen.loader.spelling import MISSING, as_number, is_fraction, tidy
+from reportgen.loader.tables.names import is_known, parse, squashed
+from reportgen.loader.tables.spelling import MISSING, as_number, is_fraction, tidy
 from reportgen.options import Options
 
 Row = Sequence[str]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportgen.loader.formats.files import BLOCK_BYTES, Block, File
-from reportgen.loader.table import Table
+from reportgen.loader.tables.table import Table
 from reportgen.passes import Part
 
 Columns = Collection[str] | None  # None is all of them

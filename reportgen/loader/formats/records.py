@@ -12,12 +12,14 @@ import pyarrow.json
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.loader.class_lists import names_a_class_list, with_class_lists
+from reportgen.loader.errors import NotResults
 from reportgen.loader.formats.files import Block, File
 from reportgen.loader.formats.frames import cells_of, table_of_arrays
 from reportgen.loader.formats.parts import Columns, Parts, only, text_parts
-from reportgen.loader.names import Role, is_named, parse
-from reportgen.loader.table import Column, NotResults, Table, joined
+from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
+from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.names import Role, is_named, parse
+from reportgen.loader.tables.table import Table, joined
 from reportgen.options import Options
 
 RUN_KINDS = ("model", "fold", "repeat", "variant")

@@ -9,8 +9,8 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.formats import grid
 from reportgen.loader.formats.files import File
-from reportgen.loader.names import is_known
-from reportgen.loader.table import Table
+from reportgen.loader.tables.names import is_known
+from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')

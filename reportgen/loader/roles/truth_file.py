@@ -1,0 +1,149 @@
+"""True labels that live in a file of their own, joined to the predictions by id or by row."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reportgen.errors import InputError
+from reportgen.evaluation import Note
+from reportgen.formatting import count, counted, quoted
+from reportgen.loader.errors import NotResults
+from reportgen.loader.roles.keys import find_id
+from reportgen.loader.roles.truth import find_truth
+from reportgen.loader.tables import numerals
+from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.ids import id_text
+from reportgen.loader.tables.names import is_named, parse, squashed
+from reportgen.loader.tables.table import Table
+from reportgen.options import Options
+
+
+@dataclass(frozen=True)
+class TruthFile:
+    table: Table
+    options: Options
+
+    def join(self, results: Table, notes: list[Note]) -> tuple[Table, Table, Column | None]:
+        """The results, this file's row for each of theirs, and the results' id column."""
+        own_ids, ids = self._ids(results)
+        truths = self.table.without(own_ids)
+        if own_ids is None or ids is None:
+            results, truths = _without_stray_header(results, truths)
+            if len(results) != len(truths):
+                raise InputError(
+                    f"{results.name} has {counted(len(results), 'row')}, but {truths.name} has {count(len(truths))}.",
+                    "Without an id column in both, they must list the same rows in the same order. See --id.",
+                )
+            notes.append(Note(f"{results.name} is joined to {truths.name} by row order.", "info"))
+            return results, truths, find_id(results, self.options)
+        if own_ids.distinct < len(truths):
+            repeated = own_ids.coded.texts[np.bincount(own_ids.coded.codes).argmax()]
+            raise InputError(
+                f"{truths.name}: the id {quoted(repeated)} occurs more than once in {quoted(own_ids.name)}.",
+                "Name a column that identifies each row with --id.",
+            )
+        found = pc.index_in(id_text(ids), id_text(own_ids).combine_chunks()).fill_null(-1).to_numpy()
+        shared = np.flatnonzero(found >= 0)
+        common = int(np.count_nonzero(np.bincount(found[shared])))
+        if len(shared) < len(results) or common < len(truths):
+            sizes = f"{results.name} has {counted(ids.distinct, 'id')} and {truths.name} has {count(len(truths))}"
+            sizes += f", with {count(common)} in common"
+            if not self.options.common_rows or not common:
+                raise InputError(f"{sizes}.", "To evaluate only those, add --common-rows." if common else "")
+            notes.append(Note(f"{sizes}; the rest are left out.", "warning"))
+            results = results.take(shared)
+        return results, truths.take(found[shared]), results[ids.name]
+
+    def _ids(self, results: Table) -> tuple[Column | None, Column | None]:
+        if self.options.id:
+            return find_id(self.table, self.options), find_id(results, self.options)
+        own, others = find_id(self.table, self.options), find_id(results, self.options)
+        if own and others and squashed(own.name) == squashed(others.name):
+            return own, others
+        if self.options.multilabel and not (own and others):  # every other column is a label
+            return None, None
+        by_name = {squashed(column.name): column for column in results if results.has_header}
+        for column in self.table if len(self.table.columns) > 1 else ():
+            other = by_name.get(squashed(column.name))
+            if (
+                other
+                and column.name
+                and column.distinct == len(column)
+                and not parse(column.name).role
+                and not column.has_fractions()
+            ):
+                return column, other
+        if own and others:
+            return own, others
+        own, others = own or self.table.columns[0], others or results.columns[0]
+        return (own, others) if _list_the_same_ids(own, others, self.table, results) else (None, None)
+
+
+def _list_the_same_ids(own: Column, other: Column, truths: Table, results: Table) -> bool:
+    """Whether two columns that are not named alike identify the same rows."""
+    if len(truths.columns) < 2 or len(results.columns) < 2 or parse(own.name).role or parse(other.name).role:
+        return False
+    if own.head.distinct < len(own.head) or own.distinct < len(own) or own.looks_like_probabilities:
+        return False
+    if bool(own.name) != bool(other.name) and _numbers_the_lines(other if own.name else own):
+        return False  # an index that was reset says nothing of the other file's ids
+    return set(own.coded.texts) == set(other.coded.texts)
+
+
+def _numbers_the_lines(column: Column) -> bool:
+    return column.numbers is not None and bool((np.diff(column.numbers) == 1).all())
+
+
+def truth_in(truths: Table, results: Table, options: Options) -> Column:
+    """The only column left, or the only one that the results have too."""
+    rest = [column for column in truths if column.name and not is_named(column.name, "id")]
+    if len(rest) > 1 and not any(parse(column.name).role == "truth" for column in rest):
+        shared = [column for column in rest if results.get(column.name)]
+        rest = shared if sum(bool(column.name) for column in results) == 1 else rest
+    return rest[0] if len(rest) == 1 and not options.truth else find_truth(truths, options)
+
+
+def _without_stray_header(results: Table, truths: Table) -> tuple[Table, Table]:
+    """The first line of a file of labels is a header if it is one too many and occurs nowhere else."""
+
+    def starts_oddly(table: Table) -> bool:
+        first = table.columns[0]
+        if table.has_header or len(table.columns) > 1 or not numerals.is_text(first.cells) or first.has_fractions():
+            return False
+        return not (first.coded.codes[1:] == 0).any()
+
+    extra = len(results) - len(truths)
+    if extra == 1 and starts_oddly(results):
+        return replace(results.take(np.arange(1, len(results))), lines=1), truths
+    if extra == -1 and starts_oddly(truths):
+        return results, truths.take(np.arange(1, len(truths)))
+    if extra == 0 and starts_oddly(results) and starts_oddly(truths) and truths.columns[0].distinct < len(truths) / 3:
+        raise InputError(
+            f"{truths.name}: the first line, {quoted(truths.columns[0].text_at(0))}, could be a header or a label.",
+            "Start the truth file with the header y_true, and the predictions with y_pred.",
+        )
+    return results, truths
+
+
+def as_outputs(results: Table, truth: Column, options: Options) -> Table:
+    """Beside a truth file, predictions often carry the truth's name, or none."""
+    if options.pred or options.score:
+        return results
+    if not results.has_header and len(results.columns) > 1:
+        return replace(results, columns=[column.renamed(f"score {i}") for i, column in enumerate(results)])
+    if any(parse(column.name).role in ("prediction", "score") for column in results):
+        return results
+    named = [column for column in results if column.name]
+    alike = [column for column in named if squashed(column.name) == squashed(truth.name)]
+    if len(only := alike or named) != 1:
+        return results
+    if parse(only[0].name).role == "truth" and squashed(only[0].name) not in (
+        "label",
+        "labels",
+        "class",
+        "target",
+        "y",
+    ):
+        raise NotResults(f"{results.name} holds true labels, {quoted(only[0].name)}, and no predictions.")
+    return replace(results, columns=[only[0].renamed("prediction")])

@@ -1,0 +1,170 @@
+"""A column of any origin, read as labels, numbers or vectors."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.loader.tables import numerals
+from reportgen.loader.tables.spelling import MISSING, folded, is_fraction, tidy
+from reportgen.predictions import Codes, Floats, Mask
+
+HEAD = 1000  # rows that settle a question about a column without reading all of it
+
+
+class Coded(NamedTuple):
+    """Each row as an index into the column's distinct texts. An empty cell is the text ""."""
+
+    codes: Codes
+    texts: list[str]
+
+
+class Column:
+    def __init__(self, name: str, cells: Any) -> None:
+        self.name = name
+        self.stored = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+    @classmethod
+    def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> "Column":
+        return cls(name, pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def __bool__(self) -> Literal[True]:
+        return True  # even with no rows
+
+    def take(self, rows: Codes) -> "Column":
+        return Column(self.name, self.stored.take(rows))
+
+    def renamed(self, name: str) -> "Column":
+        column = copy(self)  # with what it has worked out so far
+        column.name = name
+        return column
+
+    @cached_property
+    def cells(self) -> Any:
+        kind = self.stored.type
+        return self.stored.cast(kind.value_type) if pa.types.is_dictionary(kind) else self.stored
+
+    @property
+    def head(self) -> "Column":
+        return self if len(self) <= HEAD else self._head  # caching `self` would keep the cells until a collection
+
+    @cached_property
+    def _head(self) -> "Column":
+        return Column(self.name, self.stored.slice(0, HEAD))
+
+    @cached_property
+    def coded(self) -> Coded:
+        """In order of first appearance. Labels are cleaned per distinct value, never per row."""
+        cells = self.stored
+        if pa.types.is_dictionary(cells.type):
+            whole = cells.unify_dictionaries().combine_chunks()
+            indices, values = whole.indices, whole.dictionary
+            if not _in_order_of_appearance(indices, len(values)):
+                used = pc.dictionary_encode(indices, null_encoding="encode")
+                indices, values = used.indices, values.take(used.dictionary)
+        else:
+            encoded = pc.dictionary_encode(encodable(cells), null_encoding="encode").combine_chunks()
+            indices, values = encoded.indices, encoded.dictionary
+        codes = indices.fill_null(0).to_numpy().astype(np.min_scalar_type(-len(values) - 1))
+        return Coded(codes, [_text(value) for value in values.to_pylist()])
+
+    def text_at(self, row: int) -> str:
+        return _text(self.stored[int(row)].as_py())
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """The distinct labels, folded, without anything that might mean 'missing'."""
+        return {folded(text) for text in self.coded.texts if tidy(text).casefold() not in MISSING} - {""}
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """NaN where a cell is missing. None if a cell is no number."""
+        if self.head is not self and self.head.numbers is None:
+            return None
+        if self.vectors is not None:
+            return self.vectors[:, 0] if self.vectors.shape[1] == 1 else None
+        return numerals.numbers(self.cells)
+
+    @cached_property
+    def vectors(self) -> Floats | None:
+        return None if self.head is not self and self.head.vectors is None else numerals.vectors(self.cells)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.head.vectors is not None and self.head.vectors.shape[1] > 1
+
+    @cached_property
+    def in_unit_range(self) -> bool:
+        values = self.numbers
+        if values is None:
+            return False
+        finite = np.isfinite(values)
+        return bool(values.min(where=finite, initial=0) >= 0 and values.max(where=finite, initial=0) <= 1)
+
+    @property
+    def looks_like_probabilities(self) -> bool:
+        """From its first rows."""
+        return self.head.in_unit_range and self.head.has_fractions()
+
+    def has_fractions(self, apart_from: Iterable[str] = ()) -> bool:
+        """Whether it holds scores rather than labels, which may include a class such as 2.5."""
+        if self.is_wide:
+            return True
+        known = set(apart_from)
+
+        def found_in(column: Column) -> bool:
+            texts = (tidy(text).strip("[]") for text in column.coded.texts)
+            return any(is_fraction(text) and folded(text) not in known for text in texts)
+
+        return not pa.types.is_integer(self.stored.type) and (found_in(self.head) or found_in(self))
+
+    def share_among(self, labels: set[str]) -> float:
+        """The share of rows whose label is one of these."""
+        codes, texts = self.coded
+        return float(np.array([folded(text) in labels for text in texts])[codes].mean())
+
+    def agrees_with(self, other: "Column") -> Mask:
+        index = {label: code for code, label in enumerate({*map(folded, self.coded.texts + other.coded.texts)})}
+        own, others = (np.array([index[folded(t)] for t in c.coded.texts])[c.coded.codes] for c in (self, other))
+        return np.asarray(own == others)
+
+    @cached_property
+    def distinct(self) -> int:
+        if "coded" in vars(self) or pa.types.is_dictionary(self.stored.type) or self.head is self:
+            return len(self.coded.texts)
+        if self.head.distinct < HEAD / 2:  # probably labels, whose codes will be needed anyway
+            return len(self.coded.texts)
+        return len(self) if pa.types.is_nested(self.cells.type) else len(pc.unique(encodable(self.cells)))
+
+
+def _in_order_of_appearance(indices: Any, values: int) -> bool:
+    """Then every value is used, too. The first rows usually show it."""
+    firsts = pc.unique(indices.slice(0, 100 * HEAD)).to_pylist()
+    return not indices.null_count and firsts == list(range(values))
+
+
+def encodable(cells: Any) -> Any:
+    if pa.types.is_nested(cells.type):
+        return pa.chunked_array([[_text(cell) for cell in cells.to_pylist()]], pa.string())
+    if pa.types.is_null(cells.type) or pa.types.is_string_view(cells.type):
+        return cells.cast(pa.string())
+    return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None or value != value else str(value)
+
+
+def side_by_side(arrays: Sequence[Floats | None]) -> Floats | None:
+    """The numbers of several columns, or None if one has none."""
+    found = [array for array in arrays if array is not None]
+    return np.column_stack(found) if len(found) == len(arrays) else None

@@ -1,0 +1,59 @@
+"""Whether the task has one label a row or several, and which classes the layouts bring to it."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.errors import InputError
+from reportgen.evaluation import Note
+from reportgen.formatting import quoted_list
+from reportgen.loader.roles.layout import Layout
+from reportgen.loader.tables.spelling import as_number, identity
+from reportgen.loader.task.classes import Classes, collect_classes
+from reportgen.loader.task.label_sets import LabelSets
+from reportgen.options import Options
+
+
+def classes_of(layouts: Sequence[Layout], options: Options, notes: list[Note]) -> Classes:
+    truths = [layout.truth for layout in layouts]
+    predictions = [column for layout in layouts for column in layout.predictions]
+    families = [output.scores for layout in layouts for output in layout.outputs if output.scores]
+    declared = [label for family in families for label in family.classes or ()]
+    if any(layout.labels is not None for layout in layouts):
+        if options.positive is not None:
+            raise InputError("--positive needs a binary task, and this one is multilabel.")
+        if single := [layout.title for layout in layouts if layout.labels is None]:
+            raise InputError(f"{single[0]} has one label a row, and another input has lists.", "Add --multilabel.")
+        declared += [label for layout in layouts for label in layout.labels or ()]
+        classes: Classes = LabelSets.of(truths, predictions, declared, options)
+    else:
+        seen = set().union(*(column.labels for column in (*truths, *predictions)))
+        for family in (family for family in families if family.classes is None):
+            vectors = family.columns[0].head.vectors
+            declared += _unseen_classes(seen, len(family.columns) if vectors is None else vectors.shape[1])
+        classes = collect_classes(truths, predictions, declared, options)
+        notes += _strays(classes, layouts)
+    notes += classes.notes
+    return classes
+
+
+def _strays(classes: Classes, layouts: Sequence[Layout]) -> Iterator[Note]:
+    """One odd prediction turns a binary task into a multiclass one, which is seldom meant."""
+    true = {classes.find(text) for layout in layouts for text in layout.truth.coded.texts} - {None}
+    if len(true) != 2:
+        return
+    predicted = {
+        classes.find(text) for layout in layouts for column in layout.predictions for text in column.coded.texts
+    }
+    if strays := [name for code, name in enumerate(classes.names) if code in predicted - true]:
+        yield Note(
+            f"The truth has two classes, but predictions include {quoted_list(strays, most=4)}, so the task is "
+            "multiclass. To count such an answer as no prediction, name it with --missing.",
+            "warning",
+        )
+
+
+def _unseen_classes(labels: set[str], width: int) -> list[str]:
+    """The classes of a nameless vector that is wider than the labels seen, where those are its indices."""
+    numbers = [as_number(identity(label)) for label in labels]
+    if len(labels) >= width or not all(n is not None and n == int(n) and 0 <= n < width for n in numbers):
+        return []
+    return [str(index) for index in range(width)]
