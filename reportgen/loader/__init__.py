@@ -21,6 +21,7 @@ from reportgen.evaluation import Note
 from reportgen.formatting import quoted
 from reportgen.loader.assembly import assemble
 from reportgen.loader.discover import discover
+from reportgen.loader.formats import WORKBOOKS
 from reportgen.loader.formats.frames import is_frame, table_of_arrays
 from reportgen.loader.gather import Gathered, Gatherer
 from reportgen.loader.notes import merged
@@ -85,7 +86,5 @@ def _check_options_apply(gathered: list[Gathered], options: Options) -> None:
         raise InputError("--show lists single rows, and a table of counts has none.")
     if options.candidate and not options.require:
         raise InputError("--candidate names the model that --require applies to, and no rule is given.")
-    if options.sheet and not any(
-        item.source.name.lower().endswith(("xlsx", "xlsm", "xls", "ods")) for item in gathered
-    ):
+    if options.sheet and not any(item.source.name.lower().endswith(WORKBOOKS) for item in gathered):
         raise InputError("--sheet is for a workbook, and no input is one.")

@@ -1,5 +1,6 @@
 """Reading every input into layouts, and setting aside the files of a folder that hold something else."""
 
+from collections import defaultdict
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +10,7 @@ from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading, Source
 from reportgen.formatting import listed
+from reportgen.loader.bulk.preview import UNFORESEEN
 from reportgen.loader.bulk.reading import needs_all_rows, read_parts
 from reportgen.loader.bulk.stream import Stream
 from reportgen.loader.discover import Input, existing, with_distinct_names
@@ -49,7 +51,7 @@ class Gatherer:
         """The inputs that hold results, and every file that was used."""
         truth = existing(self.options.truth_file) if self.options.truth_file else None
         if truth:
-            self.truth_file = TruthFile(_checked(self._whole(open_table(truth, self.options))), self.options)
+            self.truth_file = TruthFile(_checked(_whole(open_table(truth, self.options))), self.options)
         inputs = [item for item in inputs if not item.in_folder or self._may_hold_results(item, truth)]
         if self.runner.is_cluster and (len(inputs) > 1 or truth):
             raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")
@@ -114,26 +116,28 @@ class Gatherer:
         layouts = list(find_layouts(table, self.truth_file, self.options, notes))
         if stream and not stream.fits(layouts):
             if self.runner.is_cluster:
-                raise needs_all_rows("a layout that its first rows do not show")
+                raise needs_all_rows(UNFORESEEN)
             return self._read(item, hasher, may_stream=False)
         if table.remarks:
             notes.insert(0, Note(f"{table.name}: {'; '.join(table.remarks)}.", "info"))
         rows = sum(stream.survey.lengths) if stream else len(content)
-        source = Source(
-            table.name, digest.result() if digest else None, rows, [] if matrix else self._readings(layouts)
-        )
+        readings = [] if matrix else _merged_readings(layouts)
+        if self.truth_file:
+            readings = [reading for reading in readings if reading.role != "truth"]
+        source = Source(table.name, digest.result() if digest else None, rows, readings)
         return Gathered(item, layouts, source, notes, matrix is not None, stream)
 
-    def _whole(self, content: Table | Parts) -> Table:
-        return content if isinstance(content, Table) else joined([part() for part in content.each(None)])
 
-    def _readings(self, layouts: list[Layout]) -> list[Reading]:
-        roles: dict[str, dict[str, None]] = {}
-        for reading in (reading for layout in layouts for reading in layout.readings):
-            roles.setdefault(reading.role, {}).update(dict.fromkeys(reading.columns))
-        return [
-            Reading(role, list(names)) for role, names in roles.items() if not (self.truth_file and role == "truth")
-        ]
+def _whole(content: Table | Parts) -> Table:
+    return content if isinstance(content, Table) else joined([part() for part in content.each(None)])
+
+
+def _merged_readings(layouts: list[Layout]) -> list[Reading]:
+    roles: dict[str, dict[str, None]] = defaultdict(dict)
+    for layout in layouts:
+        for reading in layout.readings:
+            roles[reading.role] |= dict.fromkeys(reading.columns)
+    return [Reading(role, list(names)) for role, names in roles.items()]
 
 
 def _checked(table: Table) -> Table:

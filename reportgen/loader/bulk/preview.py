@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.loader.formats.parts import Columns
 from reportgen.loader.roles.keys import ends_in_id
 from reportgen.loader.roles.label_checks import check_size
-from reportgen.loader.roles.layout import find_layouts, structure_names
+from reportgen.loader.roles.layout import Layout, find_layouts, structure_names
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.class_lists import names_a_class_list
 from reportgen.loader.tables.column import Column
@@ -20,6 +20,7 @@ from reportgen.loader.tables.table import Table
 from reportgen.options import NO_COLUMN, Options, flag
 
 NEEDS_ALL_ROWS = ("truth_file", "model_column", "repeat", "group", "multilabel")
+UNFORESEEN = "a layout that its first rows do not show"
 
 
 @dataclass(frozen=True)
@@ -35,23 +36,27 @@ class Preview:
 
     @classmethod
     def of(cls, head: Table, options: Options) -> "Preview":
-        asked = next(
-            (flag(name) for name in NEEDS_ALL_ROWS if getattr(options, name) not in (None, False, NO_COLUMN)), None
-        )
+        asked = _option_needing_all_rows(options)
         try:
             layout, *more = find_layouts(head, None, options, [])
         except InputError:
-            return cls(None, obstacle=asked or "a layout that its first rows do not show")
+            return cls(None, obstacle=asked or UNFORESEEN)
         if layout.labels is not None or options.truth_file:
             return cls(None, obstacle=asked or "multilabel results")
-        used = {name for reading in layout.readings for name in reading.columns}
-        used |= {column.name for name in structure_names(options) if (column := head.get(name))}
-        used |= {name for name in head.names if _may_matter(name)}
-        families = tuple(tuple(c.name for c in output.scores.columns) for output in layout.outputs if output.scores)
-        found = "a model column" if more else "repeats" if layout.is_repeated else "counts" if layout.counts else None
-        found = found or ("one-hot labels" if head[layout.truth.name].is_wide else None)
-        labels = (layout.truth.name, *(column.name for column in layout.predictions))
-        return cls(used, layout.truth.name, labels, families, layout.ids and layout.ids.name, asked or found)
+        if layout.truth.name not in head.names:
+            return cls(None, obstacle=asked or "one-hot labels")
+        wanted = {name for reading in layout.readings for name in reading.columns}
+        wanted |= {column.name for name in structure_names(options) if (column := head.get(name))}
+        wanted |= set(filter(_may_matter, head.names))
+        labels = [column for column in (layout.truth, *layout.predictions) if column in layout.table.columns]
+        return cls(
+            wanted,
+            truth=layout.truth.name,
+            labels=tuple(column.name for column in labels),
+            families=tuple(tuple(output.scores.names) for output in layout.outputs if output.scores),
+            ids=layout.ids and layout.ids.name,
+            obstacle=asked or ("a model column" if more else _obstacle_in(layout)),
+        )
 
     def compact(self, part: Table) -> Table:
         """Labels as codes, and scores as numbers."""
@@ -68,6 +73,19 @@ class Preview:
             return Column(column.name, column.stored)
 
         return replace(part, columns=[small(column) for column in part])
+
+
+def _option_needing_all_rows(options: Options) -> str | None:
+    given = (name for name in NEEDS_ALL_ROWS if getattr(options, name) not in (None, False, NO_COLUMN))
+    return next(map(flag, given), None)
+
+
+def _obstacle_in(layout: Layout) -> str | None:
+    if layout.is_repeated:
+        return "repeats"
+    if layout.counts:
+        return "counts"
+    return None if layout.is_as_written else "one-hot, ranked or renumbered labels"
 
 
 def _may_matter(name: str) -> bool:

@@ -1,7 +1,6 @@
 """Reading an input that comes in parts: into one table if it can be held, and else into a stream."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -12,8 +11,8 @@ from reportgen.errors import InputError
 from reportgen.loader.bulk.preview import Preview
 from reportgen.loader.bulk.stream import Stream
 from reportgen.loader.bulk.survey import Survey
-from reportgen.loader.formats.parts import Parts
-from reportgen.loader.roles.label_checks import check_size
+from reportgen.loader.formats.parts import Columns, Parts
+from reportgen.loader.roles.label_checks import has_too_many_labels
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.spelling import folded
 from reportgen.loader.tables.table import Table, joined
@@ -34,17 +33,22 @@ def read_parts(parts: Parts, options: Options, runner: Runner, may_stream: bool)
         if survey is None or (obstacle := survey.obstacle(options)):
             raise needs_all_rows(obstacle or "")
         return survey.witnesses, Stream(parts, survey, runner)
-    tables = runner.each(preview.compact, parts.each(preview.wanted), parts.expected)
+
+    def compacted(columns: Columns) -> Iterator[Table]:
+        return runner.each(preview.compact, parts.each(columns), parts.expected)
+
+    tables = compacted(preview.wanted)
     held = _hold(tables) if may_stream and not obstacle else list(tables)
     if (following := next(tables, None)) is not None:
-        survey = summed(map(survey_of, chain((held.pop(0) for _ in range(len(held))), [following], tables)))
+        released = (held.pop(0) for _ in range(len(held)))  # each is freed once it is surveyed
+        survey = summed(map(survey_of, chain(released, [following], tables)))
         if survey.obstacle(options) is None:
             return survey.witnesses, Stream(parts, survey, runner)
         return read_parts(parts, options, runner, may_stream=False)
     table = joined(held)
     pa.default_memory_pool().release_unused()  # the text that was parsed
     if preview.wanted is not None and _names_a_class(set(parts.head.names) - set(preview.wanted), table[preview.truth]):
-        table = joined(list(runner.each(preview.compact, parts.each(None), parts.expected)))
+        table = joined(list(compacted(None)))
     return table, None
 
 
@@ -66,7 +70,4 @@ def _hold(tables: Iterator[Table]) -> list[Table]:
 
 def _names_a_class(left_out: set[str], truth: Column) -> bool:
     """A column can be named after a class that the first rows lack."""
-    with suppress(InputError):
-        check_size(truth, "")
-        return any(folded(name) in truth.labels for name in left_out)
-    return False
+    return not has_too_many_labels(truth) and any(folded(name) in truth.labels for name in left_out)

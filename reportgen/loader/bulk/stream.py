@@ -22,13 +22,10 @@ class Stream:
     runner: Runner
 
     def fits(self, layouts: list[Layout]) -> bool:
-        """Whether the survey counted the right columns."""
+        """Whether the survey counted the right columns, and the parts can be read as they stand."""
         layout, preview = layouts[0], self.survey.preview
-        if not set(layout.scores) <= set(layout.table.columns):
-            return False  # scores that were put in order, which the parts are not
-        return (
-            len(layouts) == 1 and layout.truth.name == preview.truth and (layout.ids and layout.ids.name) == preview.ids
-        )
+        same_columns = layout.truth.name == preview.truth and (layout.ids and layout.ids.name) == preview.ids
+        return len(layouts) == 1 and same_columns and layout.is_as_written
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One pass over a stream, which keeps what the loader needs to decide on it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -10,13 +11,14 @@ from reportgen import limits
 from reportgen.formatting import quoted
 from reportgen.loader.bulk.preview import Preview
 from reportgen.loader.tables import numerals
-from reportgen.loader.tables.column import side_by_side
+from reportgen.loader.tables.column import Column, side_by_side
 from reportgen.loader.tables.ids import id_hashes
 from reportgen.loader.tables.names import is_named
 from reportgen.loader.tables.table import Table, joined
 from reportgen.loader.task.census import Census
 from reportgen.loader.task.strata import Spread
 from reportgen.options import NO_COLUMN, Options
+from reportgen.predictions import Codes
 
 SAMPLED_ROWS, WATCHED_IDS = 20_000, 2**20
 
@@ -54,27 +56,41 @@ class Survey:
     def obstacle(self, options: Options) -> str | None:
         """What the whole input shows, and its first rows did not."""
         for column in self.witnesses:
-            several = (is_named(column.name, "model") and options.model_column != NO_COLUMN) or is_named(
-                column.name, "repeat"
-            )
-            if several and column.distinct > 1:
+            names_models = is_named(column.name, "model") and options.model_column != NO_COLUMN
+            if (names_models or is_named(column.name, "repeat")) and column.distinct > 1:
                 return f"several values in {quoted(column.name)}"
         return "repeated ids" if (self.id_hashes[1:] == self.id_hashes[:-1]).any() else None
 
 
 def _witnesses(part: Table, preview: Preview) -> Table:
-    rows = [np.arange(0, len(part), max(len(part) * len(part.columns) // (4 * SAMPLED_ROWS), 1))]
+    """A sample of the rows, and those that show what a sample can miss."""
+    if not len(part):
+        return part
+    step = max(len(part) * len(part.columns) // (4 * SAMPLED_ROWS), 1)
+    rows: list[Codes] = [np.arange(0, len(part), step)]
     scores = set(chain(*preview.families))
-    for column in part if len(part) else ():
-        if column.name in scores and column.numbers is None and not column.is_wide:
-            rows.append(np.array([numerals.first_non_number(column.cells) or 0]))
-        elif column.name not in scores and column.name != preview.ids:
-            first = np.maximum.accumulate(column.coded.codes).searchsorted(np.arange(len(column.coded.texts)))
-            rows.append(first[: 5 * limits.CLASSES if column.name in preview.labels else 2 * limits.SLICE_VALUES])
-    for family in preview.families if len(part) else ():
-        values = [part[name].vectors if part[name].is_wide else part[name].numbers for name in family]
-        if (table := side_by_side(values)) is not None:
-            for extreme in (table.min(axis=1), table.max(axis=1), table.sum(axis=1)):
-                usable = np.flatnonzero(np.isfinite(extreme))
-                rows.append(usable[[extreme[usable].argmin(), extreme[usable].argmax()]] if len(usable) else usable)
+    for column in part:
+        if column.name in scores:
+            if column.numbers is None and not column.is_wide:
+                rows.append(np.array([numerals.first_non_number(column.cells) or 0]))
+        elif column.name != preview.ids:
+            most = 5 * limits.CLASSES if column.name in preview.labels else 2 * limits.SLICE_VALUES
+            rows.append(_first_of_each_value(column)[:most])
+    for family in preview.families:
+        rows += _extremes([part[name] for name in family])
     return part.take(np.unique(np.concatenate(rows)))
+
+
+def _first_of_each_value(column: Column) -> Codes:
+    codes, texts = column.coded
+    return np.maximum.accumulate(codes).searchsorted(np.arange(len(texts)))
+
+
+def _extremes(scores: list[Column]) -> Iterator[Codes]:
+    """The rows where the least score, the largest and their sum are lowest and highest."""
+    values = side_by_side([column.vectors if column.is_wide else column.numbers for column in scores])
+    if values is None:
+        return
+    for measure in (values.min(axis=1), values.max(axis=1), values.sum(axis=1)):
+        if len(usable := np.flatnonzero(np.isfinite(measure))):
+            yield usable[[measure[usable].argmin(), measure[usable].argmax()]]

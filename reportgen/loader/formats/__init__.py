@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.loader.formats import arrays, delimited, records, workbook
+from reportgen.loader.formats import arff, arrays, delimited, json_text, workbook
 from reportgen.loader.formats.files import COMPRESSIONS, File
 from reportgen.loader.formats.parts import Parts
 from reportgen.loader.tables.table import Table
@@ -13,14 +13,15 @@ from reportgen.options import Options
 
 Reader = Callable[[File, Options], Table | Parts]
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 READERS: dict[str, Reader] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt", ".dat"], delimited.read),
     **dict.fromkeys([".parquet", ".pq"], arrays.read_parquet),
     **dict.fromkeys([".feather", ".arrow", ".ipc"], arrays.read_feather),
     **dict.fromkeys([".npy", ".npz"], arrays.read_numpy),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], records.read_json),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], workbook.read),
-    ".arff": records.read_arff,
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], json_text.read),
+    **dict.fromkeys(WORKBOOKS, workbook.read),
+    ".arff": arff.read,
 }
 PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 

@@ -35,7 +35,7 @@ def cells_of_rows(name: str, rows: Iterable[Row], width: int, line: int) -> Any:
         if len(row) == width:
             body.append(row)
         elif not can_skip(row):
-            raise ragged(name, line - 1 + getattr(rows, "line_num", index), len(row), width)
+            raise _ragged(name, line - 1 + getattr(rows, "line_num", index), len(row), width)
     columns = list(zip(*body, strict=True)) or [()] * width
     return pa.table([pa.array(column, pa.string()) for column in columns], names=list(map(str, range(width))))
 
@@ -45,7 +45,7 @@ def can_skip(row: Row) -> bool:
     return is_comment(row) or not "".join(row).strip(" \t\xa0-=_*\x1a") or row[0].startswith("```")
 
 
-def ragged(name: str, line: int, found: int, expected: int) -> InputError:
+def _ragged(name: str, line: int, found: int, expected: int) -> InputError:
     return InputError(
         f"{name}, line {line}: {counted(found, 'field')} where the header has {expected}.",
         "A cell that holds the separator, such as a decimal comma, needs quotes."

@@ -56,7 +56,7 @@ def _heads_a_series(row: Row, usual: int) -> bool:
     return len(row) == usual == 2 and not row[0].strip() and filled(row) == 1
 
 
-def describing_rows(below: Sequence[Row]) -> int:
+def _describing_rows(below: Sequence[Row]) -> int:
     """How many of the rows under a header give units or types: words that never recur, above a column of scores."""
     data = [row for row in below[2:SAMPLE_ROWS] if filled(row)]
     if len(data) < 10 or any(len(row) != len(below[0]) for row in (below[1], *data)):
@@ -118,5 +118,5 @@ def column_names(row: Row, has_header: bool) -> list[str]:
 
 def first_row_of_data(rows: Sequence[Row], start: int, has_header: bool) -> tuple[int, int]:
     """Its index, and how many rows above it hold something other than the header."""
-    describing = describing_rows(rows[start + 1 : start + SAMPLE_ROWS]) if has_header else 0
+    describing = _describing_rows(rows[start + 1 : start + SAMPLE_ROWS]) if has_header else 0
     return start + has_header + describing, sum(filled(row) > 0 for row in rows[:start]) + describing

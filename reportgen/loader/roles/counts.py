@@ -52,11 +52,12 @@ def _not_a_count(column: Column, row: int, table: Table) -> InputError:
 
 def weights_in(column: Column, table: Table) -> Floats:
     weights = column.numbers
-    bad = (
-        [numerals.first_non_number(column.cells) or 0]
-        if weights is None
-        else np.flatnonzero(~((weights >= 0) & (weights < 1e100)))
-    )
-    if weights is None or len(bad):
-        raise InputError(f"{table.at(column, bad[0])} is not a weight.", "A weight is a finite number, 0 or more.")
+    if weights is None:
+        raise _not_a_weight(column, numerals.first_non_number(column.cells) or 0, table)
+    if len(bad := np.flatnonzero(~((weights >= 0) & (weights < 1e100)))):
+        raise _not_a_weight(column, int(bad[0]), table)
     return weights
+
+
+def _not_a_weight(column: Column, row: int, table: Table) -> InputError:
+    return InputError(f"{table.at(column, row)} is not a weight.", "A weight is a finite number, 0 or more.")

@@ -10,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.formatting import quoted
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column, side_by_side
+from reportgen.loader.tables.names import parse
 from reportgen.loader.tables.table import Table
 from reportgen.predictions import Floats
 
@@ -23,6 +24,21 @@ class Family:
     columns: list[Column]
     classes: list[str] | None = None  # the class of each column, where the names say it
     model: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def width(self) -> int:
+        """How many scores a row has."""
+        vectors = self.columns[0].head.vectors
+        return len(self.columns) if vectors is None else vectors.shape[1]
+
+    def is_called(self, kind: int) -> bool:
+        """Whether it is named as a kind of score, such as `LOGITS`."""
+        name = parse(self.columns[0].name)
+        return name.role == "score" and name.weakness == kind
 
     @property
     def is_lone(self) -> bool:

@@ -10,11 +10,12 @@ from reportgen.formatting import quoted
 from reportgen.loader.roles.class_columns import class_families
 from reportgen.loader.roles.class_lists import ClassList
 from reportgen.loader.roles.family import Family, values_of
-from reportgen.loader.roles.label_outputs import Found, by_position, check_width, indicators_in, model_of, outputs_of
+from reportgen.loader.roles.label_outputs import by_position, check_width, indicators_in, model_of, outputs_of
+from reportgen.loader.roles.outputs import Results
 from reportgen.loader.roles.sets import labels_of, members, sets_of_indicators, sets_of_lists
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.lists import delimiter_of, is_list
+from reportgen.loader.tables.lists import delimiter_of, is_written_list
 from reportgen.loader.tables.names import parse
 from reportgen.loader.tables.spelling import natural_order, tidy
 from reportgen.loader.tables.table import Table
@@ -28,11 +29,11 @@ def holds_sets(truth: Column) -> bool:
         return vectors.shape[1] > 1 and not (np.isin(vectors, (0, 1)).all() and (vectors.sum(axis=1) == 1).all())
     # Ranges such as [0-10] and (5, 10] are classes.
     texts = {tidy(text) for text in truth.head.coded.texts} - {""}
-    lists = [text for text in texts if is_list(text) and not re.search(r"\d-\d", text)]
+    lists = [text for text in texts if is_written_list(text) and not re.search(r"\d-\d", text)]
     return numerals.is_list(truth.cells) or 0 < len(lists) == len(texts)
 
 
-def in_cells(table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]) -> Found:
+def in_cells(table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]) -> Results:
     """The truth is one column, and so is each model's prediction."""
     indicators = indicators_in(truth)
     declared = [] if indicators is None else [str(index) for index in range(indicators.shape[1])]
@@ -64,7 +65,7 @@ def in_cells(table: Table, truth: Column, class_list: ClassList | None, options:
         else:
             families.append(by_position(column, declared or _order_of(labels, column, table), table, notes))
     scores = {family.model: family for family in families}
-    return Found(sets, outputs_of(table, predictions, scores, options, notes), declared)
+    return Results(sets, outputs_of(table, predictions, scores, options, notes), declared)
 
 
 def _holds_scores(column: Column) -> bool:

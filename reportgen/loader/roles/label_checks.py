@@ -8,13 +8,18 @@ from reportgen.errors import InputError
 from reportgen.formatting import count, quoted, quoted_list
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.spelling import as_number, identity, is_fraction, is_plain
+from reportgen.loader.tables.table import Table
+from reportgen.options import Options
+
+IGNORE_INDEX = "-100"  # PyTorch's and Hugging Face's
 
 
 def as_labels(truth: Column, table: str) -> Column:
     if truth.is_wide and truth.vectors is not None:  # one-hot
         return Column(truth.name, pa.array(truth.vectors.argmax(axis=1)))
     texts = truth.head.coded.texts
-    if sum(map(is_fraction, texts)) > len(texts) / 2 > min(10, len(truth) / 4):  # half stars are still classes
+    mostly_fractions = sum(map(is_fraction, texts)) > len(texts) / 2
+    if mostly_fractions and len(texts) > min(20, len(truth) / 2):  # a few, such as half stars, are still classes
         raise _regression(table, truth)
     check_size(truth, table)
     return truth
@@ -77,11 +82,25 @@ def _some(column: Column) -> str:
     )
 
 
+def has_too_many_labels(column: Column) -> bool:
+    return column.distinct > 4 * limits.CLASSES or len(column.labels) > limits.CLASSES
+
+
 def check_size(column: Column, table: str) -> None:
     """Before any work is done per label."""
-    if column.distinct > 4 * limits.CLASSES or len(column.labels) > limits.CLASSES:
+    if has_too_many_labels(column):
         raise InputError(
             f"{table}: {quoted(column.name)} has {count(column.distinct)} different labels; "
             f"the limit is {count(limits.CLASSES)} classes.",
             "If it holds ids, free text or continuous values, name the right columns with --truth and --pred.",
+        )
+
+
+def check_ignore_index(truth: Column, outputs: Table, options: Options) -> None:
+    if IGNORE_INDEX not in truth.labels or IGNORE_INDEX in options.missing:
+        return
+    if not any(not c.has_fractions() and IGNORE_INDEX in c.labels for c in outputs.with_role("prediction")):
+        raise InputError(
+            f"{outputs.name}: {quoted(truth.name)} holds {IGNORE_INDEX}, which often marks rows to ignore.",
+            f"To leave them out, add --missing={IGNORE_INDEX}. If it is a class, give it another name.",
         )

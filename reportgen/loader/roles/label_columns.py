@@ -10,7 +10,8 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted
 from reportgen.loader.roles.family import Family, values_of
-from reportgen.loader.roles.label_outputs import Found, by_position, indicators_in, outputs_of
+from reportgen.loader.roles.label_outputs import by_position, indicators_in, outputs_of
+from reportgen.loader.roles.outputs import Results
 from reportgen.loader.roles.sets import sets_of_indicators
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import parse, squashed
@@ -29,7 +30,7 @@ def _as_asked(families: list[Family], names: Sequence[str], option: str, table: 
     return [family for family in families if any(column in family.columns for column in asked)]
 
 
-def in_columns(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Found | None:
+def in_columns(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Results | None:
     """The truth has a column of 0 and 1 for each label, and a model has columns that carry the label's name."""
     by_label = {} if options.truth else _truth_per_label(table, truths)
     if len(by_label) < 2:
@@ -54,7 +55,7 @@ def in_columns(table: Table, truths: Table | None, options: Options, notes: list
             values = np.column_stack([_marks(column) for column in family.columns])
             predictions[family.model] = sets_of_indicators(_span(family.columns), values, labels)
     truth = sets_of_indicators(_span(true_columns), indicators, labels)
-    return Found(truth, outputs_of(table, predictions, scores, options, notes), labels)
+    return Results(truth, outputs_of(table, predictions, scores, options, notes), labels)
 
 
 def _truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:

@@ -1,7 +1,5 @@
 """The models of a multilabel task, wherever their labels stand."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import special
 
@@ -12,6 +10,7 @@ from reportgen.loader.errors import NotResults
 from reportgen.loader.roles.family import Family, Scale, values_of
 from reportgen.loader.roles.outputs import Output
 from reportgen.loader.roles.sets import sets_of_indicators
+from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import LOGITS, parse
 from reportgen.loader.tables.table import Table
@@ -19,17 +18,10 @@ from reportgen.options import Options
 from reportgen.predictions import Floats
 
 
-class Found(NamedTuple):
-    truth: Column
-    outputs: list[Output]
-    labels: list[str]  # those that columns or vectors declare, which may have no rows
-
-
 def scale_of(family: Family, values: Floats, options: Options) -> Scale:
-    name = parse(family.columns[0].name)
-    if options.logits or (name.role == "score" and name.weakness == LOGITS):
+    if options.logits or family.is_called(LOGITS):
         return "logit"
-    return "rank" if ((values < 0) | (values > 1))[np.isfinite(values)].any() else "probability"
+    return "probability" if numerals.in_unit_range(values) else "rank"
 
 
 def outputs_of(

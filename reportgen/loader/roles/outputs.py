@@ -13,7 +13,6 @@ from reportgen.loader.roles.score_columns import ColumnReader
 from reportgen.loader.roles.truth import is_confidence
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import CONFIDENCE, PROBABILITY, squashed
-from reportgen.loader.tables.spelling import folded
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -32,6 +31,21 @@ class Output:
             return self.prediction
         assert self.scores is not None
         return self.scores.columns[0]
+
+
+@dataclass(frozen=True)
+class Results:
+    truth: Column
+    outputs: list[Output]
+    labels: list[str] | None  # multilabel: the labels that columns or vectors declare, which may have no rows
+
+    @property
+    def predictions(self) -> list[Column]:
+        return [output.prediction for output in self.outputs if output.prediction]
+
+    @property
+    def scores(self) -> list[Column]:
+        return [column for output in self.outputs if output.scores for column in output.scores.columns]
 
 
 def find_outputs(table: Table, truth: Column, options: Options) -> list[Output]:
@@ -144,10 +158,9 @@ class _Finder:
                 not family.is_lone or first in self.named_scores or self.reader.weakness(first) == CONFIDENCE
             )
         values = first.vectors[:, 0] if first.vectors is not None else first.numbers
-        codes, texts = prediction.coded
         if values is None or not prediction.labels:
             return False
-        chosen = np.array([folded(text) == min(prediction.labels) for text in texts])[codes]
+        chosen = prediction.is_among({min(prediction.labels)})
         order = abs(concordance(values, chosen) - 0.5) + 0.5  # either way round; NaN if one class is always predicted
         if strictly:
             return order > 0.999 or np.isnan(order)

@@ -8,6 +8,7 @@ from reportgen.errors import InputError
 from reportgen.formatting import quoted_list
 from reportgen.loader.roles.class_columns import class_families
 from reportgen.loader.roles.family import Family
+from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import Role, parse, squashed
 from reportgen.loader.tables.spelling import MISSING, tidy
@@ -27,13 +28,10 @@ class ColumnReader:
 
     def grades(self, column: Column, predictions: list[Column]) -> bool:
         """Whether a "score" only says if the prediction was right."""
-        if (
-            self.role(column) != "score"
-            or column.head.numbers is None
-            or not np.isin(column.head.numbers, (0, 1)).all()
-        ):
+        marks = column.head.numbers if self.role(column) == "score" else None
+        if marks is None or not np.isin(marks, (0, 1)).all():
             return False
-        return any((other.head.agrees_with(self.truth.head) == column.head.numbers).all() for other in predictions)
+        return any((other.head.agrees_with(self.truth.head) == marks).all() for other in predictions)
 
     def holds_scores(self, column: Column) -> bool:
         return column.has_fractions(apart_from=self.truth.labels) and (
@@ -93,7 +91,7 @@ class ColumnReader:
             first = family.columns[0]
             complete = first.is_wide or len(family.columns) > 1
             values = first.head.vectors if first.is_wide else first.head.numbers
-            bounded = values is not None and not ((values < 0) | (values > 1))[np.isfinite(values)].any()
+            bounded = values is not None and numerals.in_unit_range(values)
             return complete or self.binary, bounded, len(family.columns), -self.weakness(first)
 
         highest = max(map(merit, families))

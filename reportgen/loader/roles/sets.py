@@ -28,8 +28,7 @@ def sets_of_lists(column: Column, delimiter: str) -> Column:
             return ABSENT
         return JOINT.join(items_in(text, delimiter))
 
-    codes, texts = column.coded
-    return Column.of_codes(column.name, codes, [labels_in(tidy(text)) for text in texts])
+    return column.respelled(lambda text: labels_in(tidy(text)))
 
 
 def labels_of(*columns: Column) -> set[str]:

@@ -10,7 +10,7 @@ from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.errors import NotResults, UnclearResults
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import Role, parse, squashed
-from reportgen.loader.tables.spelling import folded, is_plain
+from reportgen.loader.tables.spelling import is_plain
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -20,7 +20,7 @@ NOT_A_SUBJECT = ("is", "has", "positive", "negative")
 def find_truth(table: Table, options: Options) -> Column:
     if options.truth:
         return table.find(options.truth, "--truth")
-    named = [column for column in table if parse(column.name).role == "truth"]
+    named = table.with_role("truth")
     outputs = [c for c in table if parse(c.name).role == "prediction" or c.name in options.pred]
     predictions = [column for column in outputs if not column.has_fractions()]
     # From the strongest evidence to the weakest.
@@ -34,16 +34,18 @@ def find_truth(table: Table, options: Options) -> Column:
     for rule in rules:
         if found := rule():
             return _only(table, found, predictions)
-    has_outputs = outputs or any(
-        parse(column.name).role == "score" and column.head.in_unit_range and len(table) > 50 for column in table
-    )
-    raise (UnclearResults if has_outputs else NotResults)(
+    raise _no_truth(table, has_predictions=bool(outputs))
+
+
+def _no_truth(table: Table, has_predictions: bool) -> NotResults:
+    has_probabilities = len(table) > 50 and any(column.head.in_unit_range for column in table.with_role("score"))
+    kind = UnclearResults if has_predictions or has_probabilities else NotResults
+    may_be_multilabel = len(_named_by_outputs(table, "score")) > 1
+    return kind(
         f"{table.name}: no column is named as the true labels.",
         table.listing,
         "Add --truth COLUMN, or --truth-file FILE if they are in another file.",
-        "If each label has a column of its own, add --multilabel."
-        if len(_named_by_outputs(table, "score")) > 1
-        else "",
+        "If each label has a column of its own, add --multilabel." if may_be_multilabel else "",
     )
 
 
@@ -91,7 +93,7 @@ def _may_be_a_feature(column: Column) -> bool:
 
 def _named_by_outputs(table: Table, role: Role) -> list[Column]:
     """As "species (predicted)" names "species"."""
-    stems = {squashed(parse(c.name).affix) for c in table if parse(c.name).role == role} - {""}
+    stems = {squashed(parse(c.name).affix) for c in table.with_role(role)} - {""}
     return [
         column
         for column in table
@@ -112,7 +114,7 @@ def _weakly_named(table: Table, weak: list[Column], predictions: list[Column]) -
         )
     if len(weak) == 1 and (rival := _better_fit(table, weak[0], predictions)):
         raise _in_doubt(table, f"{quoted(weak[0].name)} lacks predicted classes that {quoted(rival.name)} has.")
-    scores = [column for column in table if parse(column.name).role == "score"]
+    scores = table.with_role("score")
     if weak and not predictions and len(scores) == 1 and is_confidence(scores[0], weak[0]):
         raise _in_doubt(
             table,
@@ -147,8 +149,7 @@ def is_confidence(score: Column, labels: Column) -> bool:
 def _is_flag(table: Table, column: Column) -> bool:
     if not column.labels <= {"0", "1", "yes", "no"}:
         return False
-    codes, texts = column.head.coded
-    said = np.array([folded(text) in ("1", "yes") for text in texts])[codes]
+    said = column.head.is_among({"1", "yes"})
     others = [other.head for other in table if other is not column and other.head.distinct <= 1000][:30]
     return any((a.agrees_with(b) == said).all() for a, b in combinations(others, 2))
 

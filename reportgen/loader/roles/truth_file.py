@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
@@ -13,10 +12,12 @@ from reportgen.loader.roles.keys import find_id
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.ids import id_text
+from reportgen.loader.tables.ids import id_text, places_of
 from reportgen.loader.tables.names import is_named, parse, squashed
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
+
+NEUTRAL_NAMES = ("label", "labels", "class", "target", "y")  # a submission gives these to its predictions
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class TruthFile:
                 f"{truths.name}: the id {quoted(repeated)} occurs more than once in {quoted(own_ids.name)}.",
                 "Name a column that identifies each row with --id.",
             )
-        found = pc.index_in(id_text(ids), id_text(own_ids).combine_chunks()).fill_null(-1).to_numpy()
+        found = places_of(id_text(ids), among=id_text(own_ids))
         shared = np.flatnonzero(found >= 0)
         common = int(np.count_nonzero(np.bincount(found[shared])))
         if len(shared) < len(results) or common < len(truths):
@@ -66,18 +67,18 @@ class TruthFile:
         by_name = {squashed(column.name): column for column in results if results.has_header}
         for column in self.table if len(self.table.columns) > 1 else ():
             other = by_name.get(squashed(column.name))
-            if (
-                other
-                and column.name
-                and column.distinct == len(column)
-                and not parse(column.name).role
-                and not column.has_fractions()
-            ):
+            if other and _may_be_ids(column):
                 return column, other
         if own and others:
             return own, others
         own, others = own or self.table.columns[0], others or results.columns[0]
         return (own, others) if _list_the_same_ids(own, others, self.table, results) else (None, None)
+
+
+def _may_be_ids(column: Column) -> bool:
+    if not column.name or parse(column.name).role:
+        return False
+    return column.distinct == len(column) and not column.has_fractions()
 
 
 def _list_the_same_ids(own: Column, other: Column, truths: Table, results: Table) -> bool:
@@ -132,18 +133,12 @@ def as_outputs(results: Table, truth: Column, options: Options) -> Table:
         return results
     if not results.has_header and len(results.columns) > 1:
         return replace(results, columns=[column.renamed(f"score {i}") for i, column in enumerate(results)])
-    if any(parse(column.name).role in ("prediction", "score") for column in results):
+    if results.with_role("prediction", "score"):
         return results
     named = [column for column in results if column.name]
     alike = [column for column in named if squashed(column.name) == squashed(truth.name)]
     if len(only := alike or named) != 1:
         return results
-    if parse(only[0].name).role == "truth" and squashed(only[0].name) not in (
-        "label",
-        "labels",
-        "class",
-        "target",
-        "y",
-    ):
+    if parse(only[0].name).role == "truth" and squashed(only[0].name) not in NEUTRAL_NAMES:
         raise NotResults(f"{results.name} holds true labels, {quoted(only[0].name)}, and no predictions.")
     return replace(results, columns=[only[0].renamed("prediction")])

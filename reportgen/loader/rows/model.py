@@ -47,15 +47,19 @@ class ModelReader:
         return replace(rows, predicted=predicted)
 
 
-def model_reader(
+def model_readers(
+    layout: Layout, classes: Classes, positive: int | None, options: Options, notes: list[Note]
+) -> list[ModelReader]:
+    if isinstance(classes, LabelSets):
+        return [_multilabel_reader(layout, output, classes, options) for output in layout.outputs]
+    return [_single_label_reader(layout, output, classes, positive, options, notes) for output in layout.outputs]
+
+
+def _single_label_reader(
     layout: Layout, output: Output, classes: Classes, positive: int | None, options: Options, notes: list[Note]
 ) -> ModelReader:
     """Given predictions are kept. Otherwise a probability of 0.5 or more is positive, or the largest score wins."""
     table, threshold = layout.table, options.threshold
-    if isinstance(classes, LabelSets):
-        return ModelReader(
-            output.prediction and output.prediction.name, _label_scores(layout, output, classes, options)
-        )
     reading = None
     if output.scores:
         predicted = output.prediction and classes.encode(output.prediction)
@@ -79,12 +83,12 @@ def model_reader(
     return reader
 
 
-def _label_scores(layout: Layout, output: Output, classes: Classes, options: Options) -> ScoreReading | None:
-    family = output.scores
+def _multilabel_reader(layout: Layout, output: Output, classes: Classes, options: Options) -> ModelReader:
+    prediction, family = output.prediction and output.prediction.name, output.scores
     if family is None:
-        return None
-    owners = [code for code in map(classes.find, family.classes or ()) if code is not None]
+        return ModelReader(prediction, None)
+    owners = classes.find_all(family.classes or ())
     if lacking := np.delete(classes.names, owners).tolist():
         raise InputError(f"{layout.title} has scores, but none for {quoted_list(lacking, last='or')}.")
     scale = scale_of(family, values_of(family.columns, layout.table), options)
-    return ScoreReading([column.name for column in family.columns], owners, scale, exclusive=False)
+    return ModelReader(prediction, ScoreReading(family.names, owners, scale, exclusive=False))

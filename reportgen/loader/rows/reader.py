@@ -38,15 +38,14 @@ class TableReader:
         strata = [
             np.full(len(table), -1) if name is None else divider.encode(table[name]) for divider, name in self.dividers
         ]
+        shown = replace(table, columns=[table[name] for name in self.shown])
         shared = Rows(
             truth=self.classes.encode(table[self.truth]),
             mass=mass,
             weights=weights,
             units=units,
             strata=np.stack(strata, dtype=np.int16).T if strata else None,
-            origins=None
-            if self.counts
-            else Origins(replace(table, columns=[table[n] for n in self.shown]), range(len(table))),
+            origins=None if self.counts else Origins(shown, range(len(table))),
         )
         keep = shared.truth < self.classes.answers
         if mass is not None:

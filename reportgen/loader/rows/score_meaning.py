@@ -13,7 +13,7 @@ from reportgen.loader.roles.concordance import AGREEMENT, concordance
 from reportgen.loader.roles.family import Family, Scale, sums_to_one, values_of
 from reportgen.loader.rows.scores import ScoreReading
 from reportgen.loader.tables.column import HEAD, Column
-from reportgen.loader.tables.names import CONFIDENCE, LOGITS, parse, squashed
+from reportgen.loader.tables.names import CONFIDENCE, LOGITS, squashed
 from reportgen.loader.tables.table import Table
 from reportgen.loader.task.classes import Classes
 from reportgen.options import Options
@@ -59,31 +59,29 @@ class ScoreMeaning:
             self._note(f"ranks the rows but is no probability, since its {why}. For logits, add --logits")
         elif scale == "logit":
             self._note(f"is read as logits, through a {'softmax' if values.shape[1] > 1 else 'sigmoid'}")
-        return ScoreReading([column.name for column in self.family.columns], owners, scale)
+        return ScoreReading(self.family.names, owners, scale)
 
     @property
     def _subject(self) -> str:
-        names = [column.name for column in self.family.columns]
+        names = self.family.names
         return quoted(names[0]) if len(names) == 1 else f"the score in {quoted_list(names, most=3)}"
 
     def _note(self, text: str, level: Literal["info", "warning"] = "info") -> None:
         self.notes.append(Finding(f"{self.table.name}: {self._subject} {text}.", level, text))
 
-    def _is_called(self, weakness: int) -> bool:
-        name = parse(self.family.columns[0].name)
-        return name.role == "score" and name.weakness == weakness
-
     def _scale(self, values: Floats) -> Scale:
         name = self.family.columns[0].name
         bounded = values.min() >= 0 and values.max() <= 1 + 1e-6
         complete = values.shape[1] == 1 or sums_to_one(values)
-        if self.options.logits or (self._is_called(LOGITS) and not (bounded and complete and values.shape[1] > 1)):
+        if self.options.logits or (
+            self.family.is_called(LOGITS) and not (bounded and complete and values.shape[1] > 1)
+        ):
             return "logit"
         if bounded and complete:
             return "probability"
         says_percent = "%" in name or squashed(name).endswith(("percent", "pct"))
         in_range = values.min() >= 0 and values.max() <= 100 and (values.shape[1] == 1 or sums_to_one(values / 100))
-        if values.shape[1] == 1 and self.predicted is not None and self._is_called(CONFIDENCE):
+        if values.shape[1] == 1 and self.predicted is not None and self.family.is_called(CONFIDENCE):
             says_percent |= values.min() >= 100 / len(self.classes)  # the least that the likeliest class can have
         return "percent" if says_percent and in_range else "rank"
 
@@ -105,10 +103,10 @@ class ScoreMeaning:
         return None
 
     def _by_name(self, labels: list[str], values: Floats, scale: Scale) -> list[int]:
-        owners = [code for code in map(self.classes.find, labels) if code is not None]
+        owners = self.classes.find_all(labels)
         if len(set(owners)) < len(labels):
             raise Unusable("the columns do not each name a class of their own")
-        lacking = [name for code, name in enumerate(self.classes.names) if code not in set(owners)]
+        lacking = np.delete(self.classes.names, owners).tolist()
         if lacking and len(self.classes) > 2:
             if scale == "rank" or values.shape[1] == 1:
                 raise Unusable(f"there is no column for {quoted_list(lacking, last='or')}")
@@ -121,15 +119,7 @@ class ScoreMeaning:
             raise Unusable(f"it has {width:,} scores a row for {len(self.classes):,} classes, and does not name them")
         if width > 2 and _are_rankings(values[:HEAD]):
             raise Unusable("each row ranks the classes, and does not score them. Put the first in a column of its own")
-        steps = np.diff(values, axis=1)
-        varied = self.predicted is None or len(np.unique(self.predicted)) > 1
-        if (
-            (steps <= 0).all()
-            and (steps < 0).any()
-            and len(values) > 3
-            and varied
-            and (width > 2 or self.predicted is None)
-        ):
+        if self._is_sorted_by_score(values):
             raise Unusable("every row is sorted, so a position does not say which class a score is for")
         if self.predicted is not None and _contradicts(self.predicted, values):
             raise Unusable("the predictions contradict the order of the classes. Name each column after its class")
@@ -137,6 +127,13 @@ class ScoreMeaning:
             raise Unusable("the true labels contradict the order of the columns. Name each column after its class")
         self._note(f"is matched to the classes by position, in the order {quoted_list(self.classes.names, most=5)}")
         return list(range(width))
+
+    def _is_sorted_by_score(self, values: Floats) -> bool:
+        """Rows also descend by chance: when there are few, or when the first class is always the likeliest."""
+        if self.predicted is not None and (values.shape[1] == 2 or len(np.unique(self.predicted)) == 1):
+            return False
+        steps = np.diff(values, axis=1)
+        return bool(len(values) > 3 and (steps <= 0).all() and (steps < 0).any())
 
     def _truth_contradicts(self) -> bool:
         """Whether some column is lower for the class at its position than chance allows: by four standard errors."""
@@ -159,7 +156,7 @@ class ScoreMeaning:
             values, answers = values[answered], self.predicted[answered]
             order = concordance(values, answers == 1)
         if scale in ("probability", "percent") and values.min(initial=1) >= 0.5:
-            called_confidence = self._is_called(CONFIDENCE)
+            called_confidence = self.family.is_called(CONFIDENCE)
             never_positive = len(answers) and conventional is not None and (answers != conventional).all()
             if len(answers) and (0 < order < 1 or called_confidence or never_positive):
                 self._note("is read as the confidence in the predicted class")
@@ -169,10 +166,8 @@ class ScoreMeaning:
         if max(order, 1 - order) >= AGREEMENT:
             owner, why = int(order > 0.5), "which is predicted when it is high"
         else:
-            owner, why = (
-                self._assumed_owner(conventional),
-                "by convention" if conventional is not None else "the positive class",
-            )
+            owner = self._assumed_owner(conventional)
+            why = "the positive class" if conventional is None else "by convention"
             if not np.isnan(order) and np.ptp(values) > 0:
                 if scale == "rank" and not self.options.score and squashed(self.family.columns[0].name) == "score":
                     raise Unusable("it does not follow the predictions. If it is the model’s, add --score")
@@ -207,4 +202,5 @@ def _contradicts(predicted: Codes, values: Floats) -> bool:
         return concordance(values[:, 1] - values[:, 0], predicted == 1) < AGREEMENT
     top = values[np.arange(len(values)), predicted] >= values.max(axis=1)
     sizes, agreeing = np.bincount(predicted), np.bincount(predicted, top)
-    return bool(top.mean() < 0.8 or ((agreeing < sizes / 4) & (sizes >= min(5, len(predicted) / 10))).any())
+    often_predicted, seldom_top = sizes >= min(5, len(predicted) / 10), agreeing < sizes / 4
+    return bool(top.mean() < 0.8 or (often_predicted & seldom_top).any())

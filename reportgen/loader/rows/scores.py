@@ -53,14 +53,15 @@ class ScoreReading:
         return np.asarray(np.take(self.classes, order)[values.argmax(axis=1)])
 
     def _probabilities(self, values: Floats) -> Floats | None:
-        if self.scale == "logit":
-            with np.errstate(invalid="ignore"):
-                return np.asarray(
-                    special.softmax(values, axis=1) if self.exclusive and values.shape[1] > 1 else special.expit(values)
-                )
+        if self.scale == "rank":
+            return None
         if self.scale == "percent":
             return (values / 100).round(15)
-        return None if self.scale == "rank" else values if not (values > 1).any() else np.minimum(values, 1)
+        if self.scale == "probability":
+            return np.minimum(values, 1) if (values > 1).any() else values
+        with np.errstate(invalid="ignore"):
+            compete = self.exclusive and values.shape[1] > 1
+            return special.softmax(values, axis=1) if compete else special.expit(values)
 
 
 def _complement(probabilities: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.lists import is_list, items_in
+from reportgen.loader.tables.lists import is_written_list, items_in
 from reportgen.loader.tables.names import squashed
 from reportgen.loader.tables.table import Table
 
@@ -28,7 +28,7 @@ def with_class_lists(table: Table, lists: Mapping[str, list[Any]]) -> Table:
 def fits_a_vector(column: Column, table: Table) -> bool:
     """Whether its first cell is a list as long as some other column's vectors."""
     first = column.text_at(0)
-    if not is_list(first):
+    if not is_written_list(first):
         return False
     vectors = (other.head.vectors for other in table if other is not column)
     return len(items_in(first)) in {found.shape[1] for found in vectors if found is not None} - {1}

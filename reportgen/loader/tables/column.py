@@ -1,6 +1,6 @@
 """A column of any origin, read as labels, numbers or vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -102,11 +102,7 @@ class Column:
 
     @cached_property
     def in_unit_range(self) -> bool:
-        values = self.numbers
-        if values is None:
-            return False
-        finite = np.isfinite(values)
-        return bool(values.min(where=finite, initial=0) >= 0 and values.max(where=finite, initial=0) <= 1)
+        return self.numbers is not None and numerals.in_unit_range(self.numbers)
 
     @property
     def looks_like_probabilities(self) -> bool:
@@ -125,10 +121,18 @@ class Column:
 
         return not pa.types.is_integer(self.stored.type) and (found_in(self.head) or found_in(self))
 
-    def share_among(self, labels: set[str]) -> float:
-        """The share of rows whose label is one of these."""
+    def is_among(self, labels: Collection[str]) -> Mask:
+        """For each row, whether its label is one of these."""
         codes, texts = self.coded
-        return float(np.array([folded(text) in labels for text in texts])[codes].mean())
+        return np.array([folded(text) in labels for text in texts], bool)[codes]
+
+    def share_among(self, labels: set[str]) -> float:
+        return float(self.is_among(labels).mean())
+
+    def respelled(self, respell: Callable[[str], str]) -> "Column":
+        codes, texts = self.coded
+        distinct, places = np.unique(np.array([respell(text) for text in texts], object), return_inverse=True)
+        return Column.of_codes(self.name, places[codes], distinct.tolist())
 
     def agrees_with(self, other: "Column") -> Mask:
         index = {label: code for code, label in enumerate({*map(folded, self.coded.texts + other.coded.texts)})}

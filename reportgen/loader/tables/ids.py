@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.loader.tables.column import Column
+from reportgen.predictions import Codes
 
 
 def id_text(column: Column) -> Any:
@@ -35,3 +36,8 @@ def id_hashes(ids: Column) -> Any:
             value = (value ^ (value >> np.uint64(shift))) * np.uint64(factor)
         hashes.append(value)
     return np.concatenate(hashes)
+
+
+def places_of(ids: Any, among: Any) -> Codes:
+    """Where each id stands among the others, or -1."""
+    return pc.index_in(ids, among.combine_chunks()).fill_null(-1).to_numpy()

@@ -9,13 +9,13 @@ from reportgen.loader.tables.spelling import spelling, tidy
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 
-def is_list(text: str) -> bool:
+def is_written_list(text: str) -> bool:
     return bool(re.fullmatch(r"(?s)\[.*\]|\(.*\)|\{.*\}|set\(\)", text))
 
 
 def items_in(text: str, delimiter: str = r"\s+") -> list[str]:
     """The labels of a list as Python, NumPy or JSON writes it, or else of delimited text."""
-    if not is_list(text):
+    if not is_written_list(text):
         return list(map(spelling, re.split(delimiter, text)))
     inside = "" if text == "set()" else text[1:-1]
     if strings := _QUOTED.findall(inside):

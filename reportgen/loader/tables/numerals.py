@@ -67,6 +67,12 @@ def vectors(cells: Any) -> Floats | None:
     return rows
 
 
+def in_unit_range(values: Floats) -> bool:
+    """Whether all that are finite lie from 0 to 1."""
+    finite = np.isfinite(values)
+    return bool(values.min(where=finite, initial=0) >= 0 and values.max(where=finite, initial=0) <= 1)
+
+
 def _floats(cells: Any) -> Floats:
     return np.asarray(pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 

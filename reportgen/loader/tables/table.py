@@ -12,7 +12,7 @@ from reportgen.errors import InputError, did_you_mean
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.tables.column import Column, encodable
 from reportgen.loader.tables.mappings import unfolded
-from reportgen.loader.tables.names import squashed
+from reportgen.loader.tables.names import Role, parse, squashed
 from reportgen.loader.tables.spelling import tidy
 from reportgen.predictions import Codes
 
@@ -89,6 +89,10 @@ class Table:
         alike = [column for column in self if squashed(column.name) == squashed(name) != ""]
         return self._by_name.get(tidy(name)) or (alike[0] if len(alike) == 1 else None)
 
+    def with_role(self, *roles: Role) -> list[Column]:
+        """The columns whose names say that they have one of these roles."""
+        return [column for column in self if parse(column.name).role in roles]
+
     def adding(self, *columns: Column) -> "Table":
         return replace(self, columns=[*self.columns, *columns])
 
@@ -98,17 +102,19 @@ class Table:
 
 
 def joined(tables: Sequence[Table]) -> Table:
-    """One under the other. A column whose type varies becomes text, and one that a part lacks is empty there."""
-    columns = []
-    for name in dict.fromkeys(column.name for table in tables for column in table):
-        parts = [
-            table[name].stored if name in table.names else pa.chunked_array([pa.nulls(len(table))]) for table in tables
-        ]
-        kinds = {part.type for part in parts} - {pa.null()} or {pa.string()}
-        kind = kinds.pop() if len(kinds) == 1 else pa.string()
-        if kind == pa.string():
-            parts = [encodable(part) for part in parts]
-        columns.append(
-            Column(name, pa.chunked_array([chunk for part in parts for chunk in part.cast(kind).chunks], kind))
-        )
-    return replace(tables[0], columns=columns, remarks=list(dict.fromkeys(r for t in tables for r in t.remarks)))
+    """One under the other."""
+    names = dict.fromkeys(column.name for table in tables for column in table)
+    remarks = dict.fromkeys(remark for table in tables for remark in table.remarks)
+    return replace(tables[0], columns=[_joined_column(name, tables) for name in names], remarks=list(remarks))
+
+
+def _joined_column(name: str, tables: Sequence[Table]) -> Column:
+    """It is text if its type varies, and empty where a table lacks it."""
+    parts = [
+        table[name].stored if name in table.names else pa.chunked_array([pa.nulls(len(table))]) for table in tables
+    ]
+    kinds = {part.type for part in parts} - {pa.null()}
+    kind = kinds.pop() if len(kinds) == 1 else pa.string()
+    if kind == pa.string():
+        parts = [encodable(part) for part in parts]
+    return Column(name, pa.chunked_array([chunk for part in parts for chunk in part.cast(kind).chunks], kind))

@@ -30,7 +30,7 @@ class Classes:
         return len(self)
 
     def answer_name(self, code: int) -> str:
-        return [*self.names, ""][code]
+        return self.names[code] if code < len(self) else ""
 
     def encode(self, column: Column) -> Codes:
         """A missing label gets the code one past the last class."""
@@ -44,15 +44,21 @@ class Classes:
         matches = {code for name, code in self.codes.items() if folded(name) == folded(label)}
         return matches.pop() if len(matches) == 1 else None
 
+    def find_all(self, labels: Iterable[str]) -> list[int]:
+        """The codes of those that are classes."""
+        return [code for code in map(self.find, labels) if code is not None]
+
     @property
     def conventional_positive(self) -> int | None:
         """1 (beside 0 or -1), true, yes or positive."""
         labels = [folded(name) for name in self.names]
-        for code, label in enumerate(labels if len(labels) == 2 else []):
-            other = labels[1 - code]
-            if label in OPPOSITES and (other in ("0", "-1") or not is_plain(other) or label != "1"):
-                return code if other not in OPPOSITES else None
-        return None
+        positives = [code for code, label in enumerate(labels) if label in OPPOSITES]
+        if len(labels) != 2 or len(positives) != 1:
+            return None
+        positive = positives[0]
+        other = labels[1 - positive]
+        is_numbering = labels[positive] == "1" and is_plain(other) and other not in ("0", "-1")  # as 1 and 2
+        return None if is_numbering else positive
 
 
 def collect_classes(
@@ -72,14 +78,15 @@ def collect_classes(
             alike[folded(label)], labels[identity(label)] = [identity(label)], spelling(label)
     groups = []
     for same in alike.values():
-        if len(same) > 1 and all(label in true and label in predicted for label in same):
+        if len(same) == 1:
+            groups.append(same)
+        elif all(label in true and label in predicted for label in same):
             groups += [[label] for label in same]
             text = f"{quoted_list(same)} are each both true and predicted, so they are separate classes."
             notes.append(Note(text, "warning"))
         else:
             groups.append(same)
-            if len(same) > 1:
-                notes.append(Note(f"{quoted_list(labels[label] for label in same)} are read as one class.", "info"))
+            notes.append(Note(f"{quoted_list(labels[label] for label in same)} are read as one class.", "info"))
     if len(groups) == 1:
         opposite = _opposite(labels[groups[0][0]])
         labels[identity(opposite)] = opposite

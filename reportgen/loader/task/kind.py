@@ -27,8 +27,7 @@ def classes_of(layouts: Sequence[Layout], options: Options, notes: list[Note]) -
     else:
         seen = set().union(*(column.labels for column in (*truths, *predictions)))
         for family in (family for family in families if family.classes is None):
-            vectors = family.columns[0].head.vectors
-            declared += _unseen_classes(seen, len(family.columns) if vectors is None else vectors.shape[1])
+            declared += _unseen_classes(seen, family.width)
         classes = collect_classes(truths, predictions, declared, options)
         notes += _strays(classes, layouts)
     notes += classes.notes

@@ -32,10 +32,7 @@ class LabelSets(Classes):
 
         classes = collect_classes([flattened(truths)], [flattened(predictions)], declared, options)
         texts = {text for column in (*truths, *predictions) for text in column.coded.texts} - {ABSENT}
-        found = {
-            text: frozenset(code for label in members(text) if (code := classes.find(label)) is not None)
-            for text in texts
-        }
+        found = {text: frozenset(classes.find_all(members(text))) for text in texts}
         distinct = {codes: index for index, codes in enumerate(sorted(set(found.values()), key=sorted))}
         if len(distinct) > limits.LABEL_SETS or len(distinct) * len(classes) > limits.ARRAY_BYTES / 2:
             raise InputError(

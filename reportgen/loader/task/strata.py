@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -61,11 +62,7 @@ class Divider:
             spread = spread or Spread.of(first)
             if len(spread.values) > MOST_LEVELS:
                 edges = spread.edges()
-                shown = [f"{edge:,.12g}".replace(",", "") for edge in edges]
-                between = [f"{low} to under {high}" for low, high in zip(shown, shown[1:], strict=False)]  # noqa: RUF007
-                return cls(
-                    Strata(kind, first.name, (f"under {shown[0]}", *between, f"{shown[-1]} or more", BLANK)), edges
-                )
+                return cls(Strata(kind, first.name, (*_ranges(edges), BLANK)), edges)
         if max(column.distinct for column in columns) > limits.SLICE_VALUES:
             raise InputError(
                 f"--{kind}: {quoted(first.name)} has more than {count(limits.SLICE_VALUES)} different values, "
@@ -81,6 +78,12 @@ class Divider:
             return np.where(np.isnan(values), len(self.edges) + 1, np.searchsorted(self.edges, values, "right"))
         index = {value: code for code, value in enumerate(self.strata.values)}
         return np.array([index.get(value, -1) for value in _values(column)], np.int16)[column.coded.codes]
+
+
+def _ranges(edges: list[float]) -> list[str]:
+    shown = [f"{edge:.12g}" for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(shown)]
+    return [f"under {shown[0]}", *between, f"{shown[-1]} or more"]
 
 
 def _values(column: Column) -> list[str]:

@@ -16,7 +16,7 @@ from reportgen.loader.roles.counts import counts_in
 from reportgen.loader.roles.keys import named_or_found
 from reportgen.loader.roles.layout import Layout
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.ids import id_text
+from reportgen.loader.tables.ids import id_text, places_of
 from reportgen.loader.task.classes import Classes
 from reportgen.options import NO_COLUMN, Options
 from reportgen.predictions import Codes
@@ -38,11 +38,11 @@ class Aligner:
         as_they_stand: Picks = [None] * len(layouts)
         if len(layouts) == 1:
             return as_they_stand, True
-        if len({layout.is_repeated for layout in layouts}) > 1:
+        repeated = [layout.title for layout in layouts if layout.is_repeated]
+        single = [layout.title for layout in layouts if not layout.is_repeated]
+        if repeated and single:
             raise InputError(
-                f"{next(layout.title for layout in layouts if layout.is_repeated)} predicts each row several "
-                "times, and "
-                f"{next(layout.title for layout in layouts if not layout.is_repeated)} once.",
+                f"{repeated[0]} predicts each row several times, and {single[0]} once.",
                 "Models are compared on the same repeats. Give all of them as many, or report them apart.",
             )
         truths = [self.classes.encode(layout.truth) for layout in layouts]
@@ -80,10 +80,7 @@ class Aligner:
 
     def _by_id(self, keys: list[Any], truths: list[Codes], common_rows: bool) -> Picks:
         first, everyone = self.layouts[0], np.arange(len(keys[0]))
-        places = [
-            everyone if own.equals(keys[0]) else pc.index_in(keys[0], own.combine_chunks()).fill_null(-1).to_numpy()
-            for own in keys
-        ]
+        places = [everyone if own.equals(keys[0]) else places_of(keys[0], among=own) for own in keys]
         shared = np.flatnonzero(np.min(places, axis=0) >= 0)
         if len(shared) < max(map(len, keys)):
             self._allow_left_out(keys, places, len(shared), common_rows)
