@@ -3,7 +3,7 @@
 The stages, in order:
 
 1. `discover` finds the inputs and names them.
-2. `formats` turns each into a table, whole or in parts.
+2. `formats` turns each into a table, whole or in parts. `matrices` rewrites a confusion matrix as rows with counts.
 3. `roles` finds the truth, the models and the ids among one table's columns: its layout.
 4. `task` settles what all layouts share: the classes, the test rows, and their slices, folds and weights.
 5. `rows` decides what each model's scores mean, and turns any part of a table into arrays.

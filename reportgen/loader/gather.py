@@ -18,8 +18,8 @@ from reportgen.loader.errors import NotResults, UnclearResults
 from reportgen.loader.formats import PICKLES, open_table, sha256, split_name
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.parts import Parts
+from reportgen.loader.matrices import as_counts
 from reportgen.loader.roles.layout import Layout, find_layouts
-from reportgen.loader.roles.matrix import as_counts
 from reportgen.loader.roles.truth_file import TruthFile
 from reportgen.loader.tables.names import parse
 from reportgen.loader.tables.table import Table, joined

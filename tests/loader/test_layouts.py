@@ -276,6 +276,20 @@ def test_what_is_missing_is_counted():
         (",0,1\n0,1050,10\n1,5,35\n", {"matrix_rows": "actual"}),
         ("0,1\n1050,10\n5,35\n", {"matrix_rows": "actual"}),
         ("1050 5\n10 35\n", {"matrix_rows": "predicted"}),
+        (",no (pred),yes (pred)\nno (true),1050,10\nyes (true),5,35\n", {}),
+        (",no_actual,yes_actual\nno,1050,5\nyes,10,35\n", {}),
+        ("actual,vorhergesagt no,vorhergesagt yes\nwahr no,1050,10\nwahr yes,5,35\n", {}),
+        (
+            ",no,yes,Error,Rate\nno,1050,10,0.0094,(10/1060)\nyes,5,35,0.125,(5/40)\nTotal,1055,45,0.0136,(15/1100)\n",
+            {},
+        ),
+        ("no,yes,Error,Rate\n1050,10,0.0094,10 / 1060\n5,35,0.125,5 / 40\n1055,45,0.0136,15 / 1100\n", {}),
+        (",no,yes,class.error\nno,1050,5,0.0047\nyes,10,35,0.2222\n", {"matrix_rows": "predicted"}),
+        ("actual,no,yes,Errors\nno,1050,10,10\nyes,5,35,5\n", {}),
+        (
+            ",true no,true yes,class precision\npred. no,1050,5,99.5%\npred. yes,10,35,77.8%\nclass recall,99%,88%,\n",
+            {},
+        ),
         ("TP,FP,FN,TN\n35,10,5,1050\n", {}),
         ("outcome,rows\nTrue positives,35\nFalse positives,10\nFalse negatives,5\nTrue negatives,1050\n", {}),
         ("Prediction,Truth,Freq\n1,1,35\n1,0,10\n0,1,5\n0,0,1050\n", {}),
@@ -292,12 +306,21 @@ def test_ready_matrices(files, text, options):
         ("50,10\n5,35\n", "--matrix-rows"),
         (",no,yes\nno,50,10\nyes,5,35\n", "--matrix-rows"),
         ("actual/predicted,no,yes\nno,0.83,0.17\nyes,0.12,0.88\n", "not whole counts"),
+        (",no,yes,recall,precision\nno,50,10,0.83,0.91\nyes,5,35,0.88,0.78\n", "--matrix-rows"),
         ("class,TP,FP,FN,TN\na,5,1,2,9\nb,9,2,1,5\n", "per class"),
     ],
 )
 def test_unclear_matrices(files, text, message):
     with pytest.raises(InputError, match=message):
         evaluation(files({"m.csv": text}))
+
+
+@pytest.mark.parametrize(
+    "text", ["actual,no,yes,error\nno,50,10,3\nyes,5,25,7\n", "actual,ok,error\nok,50,10\nerror,15,25\n"]
+)
+def test_error_can_be_a_class_of_a_matrix(files, text):
+    report = evaluation(files({"m.csv": text}))
+    assert (report.n, values(report)["accuracy"]) == (100, 0.75)
 
 
 SETS = [["a"], ["a", "b"], [], ["c"], ["b", "c"], ["a"]]
