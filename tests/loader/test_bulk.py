@@ -86,6 +86,22 @@ def test_what_only_a_late_row_shows_still_counts(streams, tmp_path, change):
     assert figures(tmp_path / "r.csv") == figures(frame).expected
 
 
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda f: f.assign(y_pred=f.y_pred.map("LABEL_{}".format)),
+        lambda f: f.assign(y_pred=[f"{label}|{(label + 1) % 4}" for label in f.y_pred]),
+        lambda f: pd.get_dummies(f, columns=["y_true"], dtype=int),
+    ],
+    ids=["numbered", "ranked", "one-hot"],
+)
+def test_labels_that_are_rewritten_are_held(streams, tmp_path, rewrite):
+    frame = multiclass(3000)
+    rewrite(frame).to_csv(tmp_path / "r.csv", index=False)
+    assert values(evaluation(tmp_path / "r.csv")) == pytest.approx(values(evaluation(frame)))
+    assert not streams
+
+
 def test_a_part_with_no_true_label_adds_nothing(streams, tmp_path):
     frame = FRAMES["pair"].astype({"y_true": "Int64"}).reset_index(drop=True)
     frame.loc[1000:2000, "y_true"] = None

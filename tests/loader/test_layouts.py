@@ -17,6 +17,7 @@ VECTORS = [[1 - s, s] for s in S]
 MULTI = multiclass(60, 3)
 MT, MP, MS = MULTI.y_true, MULTI.y_pred, MULTI.filter(like="prob").to_numpy()
 TREES = np.array(["ash", "elm", "oak"])
+RANKED = np.argsort(-MS)
 KEYS = ("accuracy", "recall_macro", "roc_auc", "brier")
 
 
@@ -24,6 +25,11 @@ def figures(report, model=0):
     return [values(report, model).get(key) for key in KEYS]
 
 
+def one_hot(labels, name):
+    return {name.format(tree): (labels == code) * 1 for code, tree in reversed(list(enumerate(TREES)))}
+
+
+TREE_SCORES = {f"prob_{tree}": MS[:, code] for code, tree in enumerate(TREES)}
 SAME_AS_BINARY = {
     "tidymodels": {".pred_class": PW, ".pred_spam": S, ".pred_ham": 1 - S, ".row": range(60), "kind": TW},
     "caret": {"pred": PW, "obs": TW, "ham": 1 - S, "spam": S, "rowIndex": range(60), "mtry": 2},
@@ -106,6 +112,21 @@ SAME_AS_BINARY = {
     "numbers of classes called ids": {"true_id": T, "pred_id": P, "prob": S},
     "classes called like other columns": {"y_true": T.map({0: "model", 1: "id"}), "model": 1 - S, "id": S},
     "the truth again, one-hot": {**BINARY, "true_0": 1 - T, "true_1": T},
+    "classes known by number": {"label": T, "pred": P.map("LABEL_{}".format), "score": SURE},
+    "scores of classes known by number": {
+        "label": T,
+        "prediction": [[{"label": "LABEL_1", "score": s}, {"label": "LABEL_0", "score": 1 - s}] for s in S],
+    },
+    "the best of classes known by number": {
+        "label": T,
+        "prediction": [[{"label": f"LABEL_{p}", "score": s}] for p, s in zip(P, SURE, strict=True)],
+    },
+    "the probability of the first choice": {"label": T, "pred": P, "top1_prob": SURE},
+    "p for probability": {"label": T, "p_spam": S, "p_val": S**2},
+    "p for a feature": {**BINARY, "p_rain": S[::-1].values},
+    "a label and its number": {"label": TW, "label_encoded": T, "pred": P, "prob": S},
+    "one-hot columns": {"true_ham": 1 - T, "true_spam": T, "prob_ham": 1 - S, "prob_spam": S},
+    "a one-hot feature": {"kind": TW, "actual_day": P, "actual_night": 1 - P, "predicted_kind": PW, "prob_spam": S},
     "one-hot truth": {"y_true": list(np.eye(2)[T]), "y_pred": VECTORS},
 }
 SAME_AS_MULTICLASS = {
@@ -119,6 +140,12 @@ SAME_AS_MULTICLASS = {
     "numbers against a named truth": {"y_true": TREES[MT], **{f"prob_{i}": MS[:, i] for i in range(3)}},
     "columns from 1, classes from 0": {"y_true": MT, "y_pred": MP, **{f"p{i + 1}": MS[:, i] for i in range(3)}},
     "vectors, classes from 1": {"y_true": MT + 1, "y_pred": MP + 1, "scores": list(MS)},
+    "one-hot columns": one_hot(MT, "true_{}") | TREE_SCORES,
+    "one-hot columns of bare names": one_hot(MT, "{}") | TREE_SCORES,
+    "one-hot columns after a filler": one_hot(MT, "label_{}") | {"pred": TREES[MP]} | TREE_SCORES,
+    "one-hot predictions": one_hot(MT, "{}_true") | one_hot(MP, "{}_pred") | TREE_SCORES,
+    "one-hot columns and vectors": {f"y_true_{i}": (MT == i) * 1 for i in range(3)} | {"probs": list(MS)},
+    "the likeliest two": {"y_true": TREES[MT], "top2_labels": list(TREES[RANKED[:, :2]]), **TREE_SCORES},
     "logits": {"label": MT, "logits": list(np.log(MS) + 3)},
     "one order for all vectors": {"actual": TREES[MT], "probs": list(MS[:, ::-1]), "labels": [TREES[::-1]] * 60},
     "an order for each vector": {
@@ -190,6 +217,13 @@ def test_several_models_in_one_table(columns, options, names):
         ({"label": T, "prob_spam": S, "prob_ham": 1 - S}, "contradict the order"),
         ({"label": MT, "pred": list(np.argsort(-MS))}, "ranks the classes"),
         ({"labels": [["O", "B", "O"], ["O", "O"]], "predictions": [["B", "O", "O"], ["O", "O"]]}, "sequences"),
+        ({"label": MT, "top2_preds": list(RANKED[:, 1::-1])}, "may not start with the likeliest"),
+        ({"label": T + 1, "pred": ["LABEL_1"] * 60}, "no label in common"),
+        ({"label": T, "pred": (P + 1).map("class_{}".format)}, "number the classes differently"),
+        ({"label": TW, "pred": P.map("LABEL_{}".format)}, "no label in common"),
+        ({"val_true": T, "val_pred": P, "test_true": T | P, "test_pred": P}, "--truth"),
+        ({"lr_true": T, "lr_pred": P, "rf_true": T[::-1].values, "rf_pred": P}, "--truth"),
+        (one_hot(MT, "true_{}") | {"probs": list(MS)}, "--truth"),
         ({"a": T, "b": P, "a_prob": S, "b_prob": S}, "--multilabel"),
         ({"y_true": TW, "probability": S}, "--positive"),
         ({"y_true": T + 1, "probability": S}, "--positive"),
@@ -254,6 +288,39 @@ def test_scores_that_cannot_rank_give_no_auc(columns, note):
 def test_labels(truth, predicted, options, classes, positive, rows):
     report = evaluation(y_true=truth.split(), y_pred=predicted.split(), **options)
     assert (report.classes, report.positive, report.n) == (classes, positive, rows)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"label": MT, "top2_preds": list(RANKED[:, :2]), "top2_probs": list(-np.sort(-MS)[:, :2])},
+        {"label": MT, "top3_preds": list(RANKED), "top3_scores": list(-np.sort(-MS))},
+        {"label": TREES[MT], "predictions": map(str, TREES[RANKED].tolist()), "scores": list(-np.sort(-MS))},
+        {"label": TREES[MT], "top_k": map(" | ".join, TREES[RANKED[:, :2]]), "confidence": MS.max(axis=1)},
+        {"label": MT, "pred": MP, "top2_preds": list(RANKED[:, 1::-1]), "confidence": MS.max(axis=1)},
+        {"label": MT}
+        | {f"top{i + 1}_label": RANKED[:, i] for i in range(2)}
+        | {f"top{i + 1}_prob": -np.sort(-MS)[:, i] for i in range(2)},
+    ],
+)
+def test_a_ranking_gives_its_first_choice_and_the_confidence_in_it(columns):
+    report = evaluation(pd.DataFrame(columns))
+    assert len(report.models) == 1
+    expected = evaluation(pd.DataFrame({"y_true": MT, "y_pred": MP, "confidence": MS.max(axis=1)}))
+    assert values(report) == pytest.approx(values(expected))
+
+
+def test_a_one_hot_truth_file(files):
+    truths = pd.DataFrame({"id": range(60), **one_hot(MT, "{}")})
+    results = pd.DataFrame(MS, columns=TREES).assign(id=range(60))[::-1]
+    report = evaluation(files({"r.csv": results, "t.csv": truths}), truth_file="t.csv")
+    assert figures(report) == pytest.approx(figures(evaluation(MULTI)))
+
+
+@pytest.mark.parametrize("classes", [["1", "1,5", "5"], ["Paris", "Paris, Texas", "Rome"]])
+def test_a_comma_alone_makes_no_list(classes):
+    report = evaluation(y_true=classes, y_pred=classes)
+    assert (report.task, len(report.classes)) == ("multiclass", 3)
 
 
 def test_what_is_missing_is_counted():
@@ -348,6 +415,7 @@ def indicators(sets, prefix=""):
             False,
         ),
         (indicators(SETS, "true_") | indicators(GUESSES, "pred_"), True),
+        (indicators(SETS, "true_") | indicators(GUESSES, "pred_"), False),
         (indicators(SETS) | {k: 0.2 + 0.6 * np.array(v) for k, v in indicators(GUESSES, "prob_").items()}, True),
         (
             {
@@ -362,6 +430,16 @@ def test_multilabel_layouts(columns, flag):
     report = evaluation(pd.DataFrame(columns), multilabel=flag)
     assert (report.task, report.n, len(report.classes)) == ("multilabel", 6, 3)
     assert [values(report)[key] for key in ("accuracy", "hamming_loss")] == pytest.approx([3 / 6, 3 / 18])
+
+
+def test_cells_that_join_known_labels_are_sets():
+    report = evaluation(y_true=["a", "b", "a,b", "b,a"], y_pred=["a", "a,b", "b,a", ""])
+    assert (report.task, report.classes, values(report)["hamming_loss"]) == ("multilabel", ["a", "b"], 3 / 8)
+
+
+def test_one_true_label_a_row_is_multilabel_if_several_are_predicted():
+    report = evaluation(pd.DataFrame(indicators("aabbca", "true_") | indicators(GUESSES, "pred_")))
+    assert (report.task, values(report)["hamming_loss"]) == ("multilabel", 8 / 18)
 
 
 def test_lists_of_label_numbers_that_are_equally_long():

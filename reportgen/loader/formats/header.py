@@ -6,7 +6,7 @@ from itertools import starmap
 import numpy as np
 
 from reportgen.loader.tables.names import is_known, parse, squashed
-from reportgen.loader.tables.spelling import MISSING, as_number, is_fraction, tidy
+from reportgen.loader.tables.spelling import MISSING, is_fraction, is_number, tidy
 from reportgen.options import Options
 
 Row = Sequence[str]
@@ -64,7 +64,7 @@ def _describing_rows(below: Sequence[Row]) -> int:
 
     def describes(row: Row) -> bool:
         words = {i: cell for i, cell in enumerate(row) if tidy(cell).casefold() not in {"", *MISSING}}
-        if len(words) < 2 or any(_is_number(cell) for cell in words.values()):
+        if len(words) < 2 or any(is_number(cell) for cell in words.values()):
             return False
         return not any(other[i] == cell for i, cell in words.items() for other in data)
 
@@ -75,10 +75,6 @@ def _describing_rows(below: Sequence[Row]) -> int:
     if not describes(below[0]) or not any(starmap(is_word_above_scores, enumerate(below[0]))):
         return 0
     return 2 if describes(below[1]) else 1
-
-
-def _is_number(cell: str) -> bool:
-    return as_number(tidy(cell)) is not None or is_fraction(cell)
 
 
 def _has_numbers(row: Row) -> bool:
@@ -105,9 +101,9 @@ def _is_data(first: Row, rest: Sequence[Row]) -> bool:
 
     below = [{tidy(row[i]) for row in rest if i < len(row)} for i in range(len(cells))]
     if len(cells) == 1:  # a lone word is a header only above numbers
-        return _is_number(cells[0]) or not all(map(_is_number, below[0]))
-    like_below = [_is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
-    return all(like_below[1:]) and (like_below[0] or not all(map(_is_number, below[0])))
+        return is_number(cells[0]) or not all(map(is_number, below[0]))
+    like_below = [is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
+    return all(like_below[1:]) and (like_below[0] or not all(map(is_number, below[0])))
 
 
 def column_names(row: Row, has_header: bool) -> list[str]:

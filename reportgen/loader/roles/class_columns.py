@@ -75,6 +75,8 @@ class _Matcher:
     def _fits(self, text: str, template: Template, asked_for: bool) -> bool:
         if re.search(r"\d\.?$", template[0]) or re.match(r"\.\d", template[1]):
             return False  # part of a number, as in pred_0.5
+        if text.isdigit() and re.search(r"(?i)(?<![a-z])top[_ -]?$", template[0]):
+            return False  # a rank, as in top1_prob
         if re.match(r"\.\d|-0(\.0*)?$", text):
             return False  # in prob.0 and prob-0 the mark is a separator
         if text.casefold() == "true" and "true" not in self.spelled and squashed(template[1]):

@@ -15,9 +15,9 @@ from reportgen.loader.roles.outputs import Results
 from reportgen.loader.roles.sets import labels_of, members, sets_of_indicators, sets_of_lists
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.lists import delimiter_of, is_written_list
+from reportgen.loader.tables.lists import delimiter_of, is_written_list, items_in
 from reportgen.loader.tables.names import parse
-from reportgen.loader.tables.spelling import natural_order, tidy
+from reportgen.loader.tables.spelling import is_number, natural_order, spelling, tidy
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -31,6 +31,17 @@ def holds_sets(truth: Column) -> bool:
     texts = {tidy(text) for text in truth.head.coded.texts} - {""}
     lists = [text for text in texts if is_written_list(text) and not re.search(r"\d-\d", text)]
     return numerals.is_list(truth.cells) or 0 < len(lists) == len(texts)
+
+
+def holds_delimited_sets(truth: Column, outputs: Table) -> bool:
+    """Whether cells such as "news,sport" mostly join labels that also occur alone, and no column scores such a cell."""
+    texts = set(map(tidy, truth.coded.texts)) - {""}
+    delimiter = delimiter_of([truth], otherwise="")
+    compound = [text for text in texts if delimiter and re.search(delimiter, text) and not is_number(text)]
+    if not compound or any(text in name for text in compound[:100] for name in outputs.names):
+        return False
+    alone = set(map(spelling, texts))
+    return sum(alone.issuperset(items_in(text, delimiter)) for text in compound) > len(compound) / 2
 
 
 def in_cells(table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]) -> Results:

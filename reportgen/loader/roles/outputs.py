@@ -48,6 +48,11 @@ class Results:
         return [column for output in self.outputs if output.scores for column in output.scores.columns]
 
 
+def prediction_columns(table: Table, options: Options) -> list[Column]:
+    """Those that --pred names, or else that are named like predictions, whatever they hold."""
+    return [table.find(name, "--pred") for name in options.pred] or table.with_role("prediction")
+
+
 def find_outputs(table: Table, truth: Column, options: Options) -> list[Output]:
     """`table` holds the columns that have no other role."""
     finder = _Finder(table, truth, options)

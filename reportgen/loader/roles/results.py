@@ -4,22 +4,27 @@ from dataclasses import replace
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
-from reportgen.formatting import quoted
+from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.roles.class_lists import ClassList
-from reportgen.loader.roles.label_cells import holds_sets, in_cells
+from reportgen.loader.roles.label_cells import holds_delimited_sets, holds_sets, in_cells
 from reportgen.loader.roles.label_checks import as_labels, check_ignore_index, check_predictions, check_rows_not_runs
-from reportgen.loader.roles.label_columns import in_columns
+from reportgen.loader.roles.label_columns import are_labels, in_columns
+from reportgen.loader.roles.marks import truth_per_label
+from reportgen.loader.roles.numbered import with_bare_numbers
+from reportgen.loader.roles.one_hot import from_one_hot
 from reportgen.loader.roles.outputs import Results, find_outputs
+from reportgen.loader.roles.rankings import with_first_choices
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.roles.truth_file import as_outputs, truth_in
 from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.names import parse, squashed
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
 
 def find_results(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Results:
     """`truths` are the truth file's rows, if there is one."""
-    if options.multilabel and (found := in_columns(table, truths, options, notes)):
+    if found := _with_a_column_per_label(table, truths, options, notes):
         return found
     class_list = ClassList.find(table)
     table = table.without(class_list.column) if class_list else table
@@ -29,7 +34,33 @@ def find_results(table: Table, truths: Table | None, options: Options, notes: li
     if holds_sets(truth):
         check_rows_not_runs(truth, table.name)
         return in_cells(rest, truth, class_list, options, notes)
-    return _single_label(rest, as_labels(truth, table.name), class_list, options, notes)
+    truth = as_labels(truth, table.name)
+    if holds_delimited_sets(truth, rest):
+        notes.append(Note(f"{table.name}: cells of {quoted(truth.name)} are read as lists of labels.", "warning"))
+        return in_cells(rest, truth, class_list, options, notes)
+    return _single_label(rest, truth, class_list, options, notes)
+
+
+def _with_a_column_per_label(table: Table, truths: Table | None, options: Options, notes: list[Note]) -> Results | None:
+    if options.truth or (not options.multilabel and _names_one_truth(truths or table)):
+        return None
+    by_label = truth_per_label(table, truths)
+    if len(by_label) < 2:
+        return None
+    if not options.multilabel:
+        subject = f"{table.name}: {quoted_list((column.name for column in by_label.values()), most=3)}"
+        if one_hot := from_one_hot(by_label, table):
+            truth, rest = one_hot
+            notes.append(Note(f"{subject} mark one class a row. If a row can have more, add --multilabel.", "info"))
+            return _single_label(rest, truth, None, options, notes)
+        if not are_labels(by_label, table):
+            return None
+        notes.append(Note(f"{subject} are read as the labels of a multilabel task; --truth chooses one.", "info"))
+    return in_columns(table, by_label, truths is not None, options, notes)
+
+
+def _names_one_truth(table: Table) -> bool:
+    return any(not parse(c.name).affix and squashed(c.name) != "correct" for c in table.with_role("truth"))
 
 
 def _split_off_truth(table: Table, truths: Table | None, options: Options) -> tuple[Column, Table]:
@@ -49,6 +80,8 @@ def _single_label(
     if any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
         text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
         notes.append(Note(text, "warning"))
+    table = with_first_choices(table, truth, options, notes)
+    table = with_bare_numbers(table, truth, options, notes)
     outputs = []
     for output in find_outputs(table, truth, options):
         if class_list and output.scores:

@@ -10,7 +10,7 @@ from reportgen.loader.roles.class_columns import class_families
 from reportgen.loader.roles.family import Family
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.names import Role, parse, squashed
+from reportgen.loader.tables.names import FILLERS, Role, parse, squashed
 from reportgen.loader.tables.spelling import MISSING, tidy
 from reportgen.loader.tables.table import Table
 
@@ -20,7 +20,7 @@ class ColumnReader:
         self.table, self.truth = table, truth
         self.binary = len(truth.labels) <= 2
         self.target = parse(truth.name).affix or truth.name  # what is predicted, which is no model's name
-        if parse(self.target).role in ("prediction", "score") or squashed(self.target) in ("true", "y"):
+        if parse(self.target).role in ("prediction", "score") or squashed(self.target) in ("true", *FILLERS.split()):
             self.target = ""
 
     def role(self, column: Column) -> Role | None:

@@ -113,6 +113,8 @@ def _weakly_named(table: Table, weak: list[Column], predictions: list[Column]) -
             table, f"{quoted(weak[0].name)} may be the true labels, or say whether each prediction is right."
         )
     if len(weak) == 1 and (rival := _better_fit(table, weak[0], predictions)):
+        if _says_the_same(rival, weak[0]) and _is_named_after(rival, weak[0]):
+            return [rival]
         raise _in_doubt(table, f"{quoted(weak[0].name)} lacks predicted classes that {quoted(rival.name)} has.")
     scores = table.with_role("score")
     if weak and not predictions and len(scores) == 1 and is_confidence(scores[0], weak[0]):
@@ -122,6 +124,11 @@ def _weakly_named(table: Table, weak: list[Column], predictions: list[Column]) -
             "looks like the confidence in it.",
         )
     return weak
+
+
+def _is_named_after(column: Column, other: Column) -> bool:
+    """As label_encoded is after label."""
+    return squashed(other.name) in squashed(column.name)
 
 
 def _in_doubt(table: Table, why: str) -> InputError:

@@ -30,6 +30,7 @@ def _unquoted(literal: str) -> str:
         return literal[1:-1]
 
 
-def delimiter_of(columns: list[Column]) -> str:
+def delimiter_of(columns: list[Column], otherwise: str = r"\s+") -> str:
+    """As a pattern."""
     texts = [tidy(text) for column in columns for text in column.coded.texts]
-    return next((re.escape(mark) for mark in ";|," if any(mark in text for text in texts)), r"\s+")
+    return next((re.escape(mark) for mark in ";|," if any(mark in text for text in texts)), otherwise)

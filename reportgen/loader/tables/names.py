@@ -20,7 +20,7 @@ WORDS: dict[Role, list[str]] = {
     "prediction": ["pred preds predict predicted prediction predictions hat scored"],
     "truth": ["true truth actual actuals gold gt observed"],
 }
-PROBABILITY, CONFIDENCE, LOGITS = 0, 2, 3  # the weakness of a score with such a name
+PROBABILITY, CONFIDENCE, LOGITS, ABBREVIATED = 0, 2, 3, 4  # the weakness of a score with such a name
 FILLERS = "y label labels class classes category value values ground of max the"
 # These are too common in other senses to count inside a longer name.
 WHOLE_NAMES: dict[Role, list[str]] = {
@@ -28,7 +28,7 @@ WHOLE_NAMES: dict[Role, list[str]] = {
         "target targets targs obs expected expectedoutput expectedanswer reference real test",
         "label labels labelid class classid y correct",
     ],
-    "prediction": ["", "response assigned output outputs oof"],
+    "prediction": ["", "response assigned output outputs oof topk"],
     "score": ["", "", "", "", "p risk decisionfunction rawprediction"],
 }
 # A name with one of these beside its role word describes the predictions, and is no model's.
@@ -49,6 +49,7 @@ OTHERS = {
 }
 
 _PARTS = re.compile(r"\d+|[^\W\d_]+")
+_AFTER_P = re.compile(r"[pP][_(](?!val|adj)([^\W\d_]\w+)\)?")  # as in p_spam and P(spam), but no p-value
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _VOCABULARY = {word for rows in (*WORDS.values(), [FILLERS]) for row in rows for word in row.split()}
 _ANY_WORD = "|".join(sorted(_VOCABULARY, key=len, reverse=True))
@@ -94,6 +95,10 @@ def parse(name: str, target: str = "") -> Name:
                 numbers_the_class = role == "truth" and squashed(affix) == "id"  # as in true_id
                 described = of_truth or (squashed(affix) in ABOUT_PREDICTIONS.split() and not numbers_the_class)
                 return Name(None) if described else Name(role, weakness, affix)
+    if words & {"label", "labels", "class", "classes"} and re.fullmatch(r"top(k|\d+)", squashed(affix)):
+        return Name("prediction", 1, affix)
+    if (subject := _AFTER_P.fullmatch(name)) and squashed(subject[1]) not in ABOUT_PREDICTIONS.split():
+        return Name("score", ABBREVIATED, subject[1])
     return Name(None, affix=affix)
 
 

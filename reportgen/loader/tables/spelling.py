@@ -61,6 +61,10 @@ def is_fraction(text: str) -> bool:
         return False
 
 
+def is_number(text: str) -> bool:
+    return as_number(tidy(text)) is not None or is_fraction(text)
+
+
 def is_plain(text: str) -> bool:
     """A number, a boolean, yes or no: among such labels, NA cannot be a class."""
     return folded(text) in ("yes", "no") or as_number(identity(text)) is not None or tidy(text).isdecimal()

@@ -1,7 +1,7 @@
 """Named columns of equal length, which remember where their rows came from."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -95,6 +95,9 @@ class Table:
 
     def adding(self, *columns: Column) -> "Table":
         return replace(self, columns=[*self.columns, *columns])
+
+    def replacing(self, columns: Mapping[Column, Column]) -> "Table":
+        return replace(self, columns=[columns.get(column, column) for column in self])
 
     def without(self, *columns: Column | None) -> "Table":
         unwanted = set(columns)
