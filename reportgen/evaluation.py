@@ -220,6 +220,7 @@ class Slice(Record, frozen=True):
     baseline: float | None  # the lead metric of the slice's own best constant rule
     p_worse_than_rest: float
     p_worse_than_baseline: float
+    elsewhere: float | None = None  # the lead metric on the other rows, where it is a metric of labels
 
 
 class Fold(Record, frozen=True):
@@ -306,7 +307,7 @@ class Standing(Record, frozen=True):
     established: bool
     level_with: list[str]
     rows_to_settle: int | None
-    unscored: float = 0  # where a score metric leads: the rows that only some of the models have a score for
+    unscored: float = 0  # where a score metric leads: the rows that some model has no score for
 
 
 class Requirement(Record, frozen=True):

@@ -1,16 +1,22 @@
 """report.json: writing it, and reading it back."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from reportgen.errors import InputError
-from reportgen.evaluation import FORMAT_VERSION, Evaluation
+from reportgen.evaluation import FORMAT_VERSION, Evaluation, Source
+
+Part = TypeVar("Part")
 
 
 class _Header(msgspec.Struct):
     format_version: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _Sources(msgspec.Struct):
+    sources: list[Source]
 
 
 def to_json(evaluation: Evaluation) -> bytes:
@@ -18,6 +24,14 @@ def to_json(evaluation: Evaluation) -> bytes:
 
 
 def read_evaluation(path: Path) -> Evaluation:
+    return _read(path, Evaluation)
+
+
+def read_sources(path: Path) -> list[Source]:
+    return _read(path, _Sources).sources
+
+
+def _read(path: Path, kind: type[Part]) -> Part:
     try:
         data = path.read_bytes()
         version = msgspec.json.decode(data, type=_Header).format_version
@@ -26,7 +40,7 @@ def read_evaluation(path: Path) -> Evaluation:
                 f"{path} has format version {version}, and this reportgen reads up to {FORMAT_VERSION}.",
                 "Upgrade reportgen to open it.",
             )
-        return msgspec.json.decode(data, type=Evaluation)
+        return msgspec.json.decode(data, type=kind)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Give the path of a report.json.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -1,5 +1,7 @@
 """The passes over the rows, and what every later step needs from them."""
 
+from dataclasses import replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +16,7 @@ from reportgen.analysis.metrics.declaration import LabelMetric, Metric
 from reportgen.analysis.metrics.labels import BY_ROWS_RIGHT, ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
 from reportgen.analysis.tallies.baseline import baseline_rows, majority
+from reportgen.analysis.tallies.rows import ScoredByAll
 from reportgen.analysis.tallies.tally import Tallier
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError
@@ -52,6 +55,18 @@ class Study:
         self._baselines: dict[tuple[bytes, bool], Entrant] = {}
         self._scorings = self._all_scorings()
         self._covariances = self._second_pass()
+
+    @cached_property
+    def scored_by_all(self) -> "Study":
+        """Where score metrics are compared. On its own rows, a model would gain by skipping the hard ones."""
+        if not self.pairs or not any(entrant.unscored for entrant in self.entrants):
+            return self
+        batches = ScoredByAll(self.predictions.batches)
+        return Study(replace(self.predictions, batches=batches, strata=()), self.options)
+
+    def unscored(self, metric: Metric, model: int) -> float:
+        """The rows that this metric of this model leaves out."""
+        return 0 if isinstance(metric, LabelMetric) else self.entrants[model].unscored
 
     def name_of(self, classes: Mask) -> str:
         """A class, or a set of labels."""

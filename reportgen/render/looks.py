@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 # Okabe and Ito's colours, darkened where they would be faint as text. Shapes repeat what colour says.
 COLOURS = ("#0072b2", "#c45300", "#00805d", "#ab4d86", "#946800", "#6a51c4", "#1b7f93", "#8a5a3c")
@@ -39,6 +39,11 @@ def short_names(names: Sequence[str]) -> list[str]:
         return list(names)
     words = [re.findall(r"[^\W_]+[\W_]*|[\W_]+", name) for name in names]
     # One shared word stays on each side, since it says what the rest means.
-    start = max(len(commonprefix(words)) - 1, 0)
-    end = max(len(commonprefix([own[start:][::-1] for own in words])) - 1, 0)
+    start = max(_shared(words) - 1, 0)
+    end = max(_shared([own[start:][::-1] for own in words]) - 1, 0)
     return [("…" if start else "") + "".join(own[start : len(own) - end]) + ("…" if end else "") for own in words]
+
+
+def _shared(words: Sequence[Sequence[str]]) -> int:
+    """How many of their first words all have in common."""
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False))))

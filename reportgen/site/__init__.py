@@ -21,6 +21,7 @@ from reportgen.site.index import index_page
 from reportgen.site.keys import run_key, tools_key
 from reportgen.site.pages import RunPages
 from reportgen.site.runs import Run, find_runs
+from reportgen.site.stale import check_is_current
 from reportgen.site.summary import Summary
 
 MOST_PROCESSES = 8
@@ -68,6 +69,7 @@ class Site:
         """The summary of an unchanged run, the job that builds a changed one, or why neither can be had."""
         try:
             options, pages = self._options_for(run), RunPages(self.folder / "runs" / run.slug)
+            check_is_current(run)
             key = run_key(run, options, self._tools)
         except (InputError, OSError) as error:
             return error

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import binary, evaluation, multiclass, notes, table, two_models
+from helpers import binary, evaluation, multiclass, notes, table, two_models, verdict
 from scipy import stats
 
 from reportgen import InputError
@@ -144,3 +144,74 @@ def test_wilson_stays_in_range_for_a_sliver_of_a_row():
     slivers = np.geomspace(1e-16, 1e-9, 200)
     low, high = wilson(np.r_[slivers, 1.1 - slivers], 1.1, 0.05)
     assert (low.min(), high.max()) == (0, 1)
+
+
+def skipping_the_hard_rows():
+    """Model b is model a, without scores where a is wrong."""
+    frame = binary(600)
+    return {
+        "y_true": frame.y_true,
+        "y_score": {"a": frame.y_score, "b": frame.y_score.where(frame.y_pred == frame.y_true)},
+    }
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "log_loss"])
+def test_skipping_hard_rows_wins_nothing(metric):
+    rules = ["beats a", "within 0.01 of a", "beats-baseline", "roc_auc >= 0.6"]
+    report = evaluation(**skipping_the_hard_rows(), metric=metric, candidate="b", require=rules)
+    gap = next(c for c in report.comparisons if c.metric == metric)
+    assert (gap.difference.value, gap.p_value) == (0, 1)
+    assert (report.standing.leader, report.standing.established) == ("b", False)
+    assert report.standing.unscored == (binary(600).y_pred != binary(600).y_true).sum()
+    assert [r.reason.startswith("it has no score for") and not r.passed for r in report.requirements] == [True] * 4
+    assert "No winner is named" in verdict(**skipping_the_hard_rows(), metric=metric)
+
+
+def test_scores_are_compared_on_the_rows_that_all_models_have():
+    frame = two_models(600, noise=3)
+    frame.loc[:49, "prob_b"] = np.nan
+    report, common = (evaluation(rows, metric="roc_auc") for rows in (frame, frame[50:]))
+    assert report.comparisons[0].difference.defined == pytest.approx(common.comparisons[0].difference.defined)
+    assert report.standing.established  # the leader skips nothing
+
+
+def seeded(**errors):
+    """For each seed, a model is wrong on this many of the first rows."""
+    truth, seeds = np.arange(2000) % 2, len(errors["a"])
+    frame = pd.DataFrame({"id": np.tile(range(2000), seeds), "seed": np.repeat(range(seeds), 2000)})
+    wrong = {f"pred_{name}": frame.id < np.repeat(counts, 2000) for name, counts in errors.items()}
+    return frame.assign(y_true=truth[frame.id], **{name: truth[frame.id] ^ rows for name, rows in wrong.items()})
+
+
+def test_a_gap_within_the_spread_of_seeds_is_not_established():
+    errors = {"a": [100, 300, 500], "b": [200, 400, 600]}
+    report = evaluation(seeded(**errors))
+    welch = stats.ttest_ind(*(np.divide(counts, 2000) for counts in errors.values()), equal_var=False)
+    assert report.comparisons[0].p_value == pytest.approx(welch.pvalue, rel=0.02)
+    assert report.comparisons[0].difference.defined[1:] == pytest.approx(welch.confidence_interval(), rel=0.02)
+    assert (report.standing.established, report.standing.rows_to_settle) == (False, None)
+    assert evaluation(seeded(a=[295, 300, 305], b=[395, 400, 405])).standing.established
+
+
+@pytest.mark.parametrize("metric", ["f1", "mcc", "balanced_accuracy", "f1_macro"])
+def test_a_slice_is_not_weak_for_lacking_a_class(metric):
+    frame = binary(3000)
+    frame["place"] = np.where((frame.y_true == 0) & (frame.index < 900), "calm", "mixed")
+    assert [s.p_worse_than_rest > 0.05 for s in evaluation(frame, slice="place", metric=metric).models[0].slices] == [
+        True
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    "rule", ["within 2 of a", "within 0.5 of a", "within 100% of a", "fpr <= 1", "fpr < 1", "recall >= 0"]
+)
+def test_a_rule_that_cannot_fail_is_refused(rule):
+    with pytest.raises(InputError, match="nearly any model"):
+        evaluation(two_models(), require=rule)
+
+
+def test_probabilities_of_0_and_1_do_not_bend_the_calibration_slope():
+    frame = binary(500).drop(columns="y_pred")
+    certain = pd.concat([frame, pd.DataFrame({"y_true": [1, 0, 1], "y_score": [0.0, 0.0, 1.0]})])
+    slopes = [evaluation(rows).models[0].metrics["calibration_slope"].defined for rows in (frame, certain)]
+    assert slopes[0] == pytest.approx(slopes[1])

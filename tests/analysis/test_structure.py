@@ -73,7 +73,7 @@ def test_only_the_weak_slice_is_flagged(metric):
     assert [part.value for part in slices if part.p_worse_than_rest < 0.05] == ["west"]
     assert (slices[2].n, slices[2].null_error_rate) == (400, pytest.approx(west.y_true.mean()))
     assert slices[2].metrics["roc_auc"].value == pytest.approx(roc_auc_score(west.y_true, west.y_score))
-    assert "does worse than elsewhere where place is “west” (400 rows)" in verdict(frame, slice="place", metric=metric)
+    assert "does worse where place is “west” (400 rows)" in verdict(frame, slice="place", metric=metric)
 
 
 def test_an_even_model_has_no_slice_in_its_verdict():

@@ -144,7 +144,7 @@ SAME_AS_MULTICLASS = {
     "one-hot columns of bare names": one_hot(MT, "{}") | TREE_SCORES,
     "one-hot columns after a filler": one_hot(MT, "label_{}") | {"pred": TREES[MP]} | TREE_SCORES,
     "one-hot predictions": one_hot(MT, "{}_true") | one_hot(MP, "{}_pred") | TREE_SCORES,
-    "one-hot columns and vectors": {f"y_true_{i}": (MT == i) * 1 for i in range(3)} | {"probs": list(MS)},
+    "one-hot columns and vectors": {f"y_true_{i}": (i == MT) * 1 for i in range(3)} | {"probs": list(MS)},
     "the likeliest two": {"y_true": TREES[MT], "top2_labels": list(TREES[RANKED[:, :2]]), **TREE_SCORES},
     "logits": {"label": MT, "logits": list(np.log(MS) + 3)},
     "one order for all vectors": {"actual": TREES[MT], "probs": list(MS[:, ::-1]), "labels": [TREES[::-1]] * 60},

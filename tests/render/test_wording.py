@@ -12,7 +12,7 @@ from reportgen import formatting
 from reportgen.evaluation import Estimate
 from reportgen.render.page import Page
 from reportgen.render.wording.calibration import calibration_sentence
-from reportgen.render.wording.verdict import cost_range
+from reportgen.render.wording.usefulness import cost_range
 
 TRUTH = np.arange(400) % 5 < 2
 
@@ -121,8 +121,18 @@ CASES = [
     (wrong_on(a=range(9), b=range(160)), {}, "1 of 2 models beats the baseline."),
     (wrong_on(a=range(250), b=range(260)), {}, "Both models are worse than the baseline on error rate."),
     (wrong_on(a=range(155), b=range(260)), {}, "No model is shown to beat the baseline on error rate."),
-    (two_models(2000, noise=3), {"metric": "roc_auc"}, "a has the highest ROC AUC.* Its lead over b is established.$"),
+    (
+        two_models(2000, noise=3),
+        {"metric": "roc_auc"},
+        "a has the highest ROC AUC.* Its lead over b is established .p < ",
+    ),
     (two_models(100, noise=0.2), {"metric": "roc_auc"}, "not established: chance could explain the gap."),
+    (
+        wrong_on(a=np.flatnonzero(TRUTH)[:20], b=np.flatnonzero(~TRUTH)[:40]),
+        {"cost_fn": 10},
+        "At the given costs, though, b is cheaper on these rows: 0.100 a row against 0.500.",
+    ),
+    (table(35, 5, 10, 50).assign(w=[1, 2, 1, 1]), {"weight": "w", "count": "count"}, "of weighted rows"),
     ({"a": table(35, 5, 10, 50), "b": table(30, 10, 8, 52)}, {}, "baseline’s errors.$"),
 ]
 
@@ -147,6 +157,12 @@ def hard(misses, alarms):
     return pd.DataFrame([cell[:2] for cell in cells for _ in range(cell[2])], columns=["y_true", "y_score"])
 
 
+def votes():
+    """A timid forest, with one mistake where all its trees agree."""
+    frame = rescaled(slope=0.5, prevalence=0.5).drop(columns="y_pred")
+    return pd.concat([frame, pd.DataFrame({"y_true": [1] + [0] * 300, "y_score": 0.0})])
+
+
 def wavy():
     stated = np.repeat([0.15, 0.35, 0.5, 0.65, 0.85], 1000)
     observed = np.repeat([0.22, 0.24, 0.58, 0.54, 0.92], 1000)
@@ -156,7 +172,8 @@ def wavy():
 @pytest.mark.parametrize(
     ("frame", "start"),
     [
-        (rescaled(), "No sign of trouble"),
+        (binary(4000), "No sign of trouble"),
+        (rescaled(), "Borderline"),
         (rescaled(rows=25), "Too few rows"),
         (rescaled(slope=2, prevalence=0.5), "Over-confident: its probabilities are too close to 0 and 1"),
         (rescaled(slope=0.5, prevalence=0.5), "Under-confident"),
@@ -167,6 +184,7 @@ def wavy():
         (rescaled(slope=2), "Under-estimates the chance of “1”: it says 38.1%"),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.9 - 0.8 * TRUTH}), "The probabilities run the wrong way"),
         (hard(misses=31, alarms=29), "Over-confident"),
+        (votes(), "Under-confident"),
         (hard(misses=60, alarms=5), "Under-estimates"),
         (pd.DataFrame({"y_true": 0, "y_score": np.linspace(0.3, 0.9, 200)}), "Over-estimates"),
         (wavy(), "Off in places"),

@@ -143,3 +143,15 @@ def test_names_that_collide(files):
     files({f"{name}/m.csv": ROWS for name in ("a/x", "b/x", "a/X", "a/con", "a/é", "a/..x", "a/模型")})
     build("a", "b")
     assert len({path.name.lower() for path in Path("site/runs").iterdir()}) == 6
+
+
+@pytest.mark.parametrize("source", ["runs/a", "runs/a/m.csv"])
+@pytest.mark.parametrize("output", ["runs/a", "runs/a/report"])
+def test_a_stored_report_of_results_that_have_changed_is_not_published(files, source, output):
+    files({"runs/a/m.csv": ROWS, "runs/b/m.csv": ROWS})
+    reportgen.evaluate(source).save(output, ["json"])
+    assert build().broken == []
+    files({"runs/a/m.csv": ROWS.assign(y_pred=0)})
+    (message,) = build().broken
+    assert "m.csv has changed since" in message
+    assert "runs/a/report.html" not in Path("site/index.html").read_text()

@@ -1,9 +1,11 @@
 """Paired differences between two sets of predictions for the same rows: an interval and a test."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from reportgen.analysis.estimates.label_estimates import interval_of_draws
 from reportgen.analysis.metrics.declaration import Metric
@@ -37,6 +39,31 @@ class Difference:
     def resting_on(self, units: float, alpha: float) -> "Difference":
         """An approximate test proves no more than the sign test would if all of these units went one way."""
         return self.no_surer_than(min(2 ** (1 - units), 1), alpha)
+
+    def across_repeats(self, spreads: Sequence[tuple[float, int]], alpha: float) -> "Difference":
+        """Allows for what training again would change, from each model's standard deviation and number of repeats.
+
+        Welch's test, with the test rows as a third source of variance. More rows alone may never settle the gap.
+        """
+        gap = self.estimate.defined
+        parts = [(sd * sd / repeats, repeats - 1) for sd, repeats in spreads if sd > 1e-12]
+        if gap is None or not parts:
+            return self
+
+        def combined(of_rows: float) -> tuple[float, float]:
+            variance = of_rows**2 + sum(part for part, _ in parts)
+            return math.sqrt(variance), variance**2 / sum(part * part / freedom for part, freedom in parts)
+
+        def margin(plain: float) -> float:
+            error, freedom = combined(plain / z_score(alpha))
+            return -error * float(special.stdtrit(freedom, alpha / 2))
+
+        p_value = self.p_value
+        if p_value < 1 and gap.value:
+            error, freedom = combined(abs(gap.value) / z_score(p_value))
+            p_value = max(p_value, 2 * float(special.stdtr(freedom, -abs(gap.value) / error)))
+        wider = Estimate(gap.value, gap.value - margin(gap.value - gap.low), gap.value + margin(gap.high - gap.value))
+        return Difference(wider, self.p_value, 0).no_surer_than(p_value, alpha)
 
     def no_surer_than(self, p_value: float, alpha: float) -> "Difference":
         """Where another test leaves the question open, the interval reaches 0."""

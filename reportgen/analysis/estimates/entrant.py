@@ -23,6 +23,12 @@ class Entrant:
         total = self.tally.actual.sum()
         return float((total - self.tally.actual.max()) / total)
 
+    @property
+    def unscored(self) -> float:
+        """The rows that lack scores, where others have them."""
+        lacking = float((self.tally.actual - self.tally.scored).sum())
+        return lacking if (self.scoring or self.forecasts) and lacking > 1e-9 else 0
+
     def estimates(self, keys: Collection[str] | None = None) -> Metrics:
         """Of labels and scores; all of them, unless `keys` chooses."""
         wanted = self.catalogue.all.keys() if keys is None else keys

@@ -10,7 +10,7 @@ from typing import final
 
 import numpy as np
 
-from reportgen.analysis.metrics.counts import Counts, counts_of_cells
+from reportgen.analysis.metrics.counts import Counts, counts_of_cells, sum_by
 from reportgen.analysis.tallies.tally import Cells
 from reportgen.analysis.tallies.units import BUCKETS, Units
 from reportgen.analysis.task import Task
@@ -31,6 +31,11 @@ class Evidence:
     @cached_property
     def counts(self) -> Counts:
         return self.counts_of(self.mass)
+
+    @cached_property
+    def actual(self) -> Floats:
+        """The mass of each true answer."""
+        return sum_by(self.answers[0], self.mass, self.task.answers)
 
     def counts_of(self, mass: Floats, model: int = 0) -> Counts:
         return counts_of_cells(self.answers[0], self.answers[model + 1], mass, self.task)
@@ -77,9 +82,11 @@ class Evidence:
             draws.append(statistic(*(counts_of_cells(truth, p, mass, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
 
-    def subsample(self, statistic: Callable[[Counts], Floats], rows: int) -> Floats:
-        """Draws of a statistic on this many rows like these."""
-        rng, shares = np.random.default_rng(SEED), self.mass / self.mass.sum()
+    def subsample(self, statistic: Callable[[Counts], Floats], rows: int, mix: Floats) -> Floats:
+        """Draws of a statistic on this many rows like these, with this mass per true answer."""
+        truth = self.answers[0]
+        shares = self.mass * mix[truth] / self.actual[truth]
+        rng, shares = np.random.default_rng(SEED), shares / shares.sum()
         sizes = _blocks(len(shares) + self.task.classes, budget=1_000_000, most=20_000)
         return np.concatenate(
             [statistic(self.counts_of(rng.multinomial(rows, shares, n).astype(float))) for n in sizes]

@@ -10,7 +10,7 @@ from scipy import special
 from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE, ECE
 from reportgen.analysis.stats.intervals import Uncertain, proportion, wald, z_score
 from reportgen.analysis.tallies.histogram import Histogram, Split
-from reportgen.analysis.tallies.rows import EPSILON
+from reportgen.analysis.tallies.rows import CERTAIN_LOGIT, EPSILON
 from reportgen.evaluation import Calibration, CalibrationBin, Diagnosis, Estimate, Metrics
 from reportgen.predictions import Floats, Mask
 
@@ -19,6 +19,7 @@ EDGES = np.arange(11) / 10
 FINE_EDGES = np.unique(special.expit(np.arange(-36, 36, 1 / 128)))
 # Trouble can be ruled out only where the intervals are narrower than these.
 VAGUE_SLOPE, VAGUE_INTERCEPT = 1.0, 1.5
+ROUNDING = 0.005  # what a probability of 0 may stand for, when it is written with two decimals
 
 
 def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tuple[Calibration, Metrics]:
@@ -88,14 +89,27 @@ class _Points:
         mass = np.r_[hits, misses] / effect
         return cls(np.r_[hit_logits, miss_logits], np.arange(len(mass)) < len(hits), mass)
 
+    @property
+    def certain(self) -> Mask:
+        return np.abs(self.logits) > CERTAIN_LOGIT
+
     def fit(self) -> tuple[Uncertain | None, Uncertain | None]:
         """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
-        logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.mass))
-        if outcome.all() or not outcome.any():
+        # Clipped, the logits of 0 and 1 would outweigh all others.
+        kept = ~self.certain
+        p = _Points(self.logits[kept], self.outcome[kept], self.mass[kept])
+        if p.outcome.all() or not p.outcome.any():
             return None, None
-        separated = self._clearance(outcome) >= -1e-9 or self._clearance(~outcome) >= -1e-9
-        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.mass)
-        return slope, _logistic(ones[:, None], logits, outcome, self.mass)
+        ones = np.ones(len(p.mass))
+        separated = p._clearance(p.outcome) >= -1e-9 or p._clearance(~p.outcome) >= -1e-9
+        slope = None if separated else _logistic(np.stack([ones, p.logits], 1), 0 * ones, p.outcome, p.mass)
+        return slope, _logistic(ones[:, None], p.logits, p.outcome, p.mass)
+
+    def is_wrongly_certain(self, alpha: float) -> bool:
+        """Whether probabilities of 0 and 1 fail more often than rounding would explain."""
+        certain = float(self.mass @ self.certain)
+        wrong = float(self.mass @ (self.certain & (self.outcome != (self.logits > 0))))
+        return bool(wrong and proportion(wrong / certain, certain).estimate(alpha).is_above(ROUNDING))
 
     def surplus(self) -> Uncertain:
         """Events seen less events forecast. Unlike the intercept, it stays sound at probabilities of 0 and 1."""
@@ -159,7 +173,7 @@ def _diagnose(
         signs = {
             "over_estimates": too_high,
             "under_estimates": too_low,
-            "over_confident": shape.is_below(1),
+            "over_confident": shape.is_below(1) or (points.is_wrongly_certain(alpha / 3) and not shape.is_above(1)),
             "under_confident": shape.is_above(1),
         }
     else:  # the probability is a confidence, so its level is what over- and under-confident mean

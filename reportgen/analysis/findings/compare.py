@@ -20,8 +20,13 @@ def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparis
     comparisons: list[Comparison] = []
     standing = None
     for key in dict.fromkeys([study.lead.key, ERROR_RATE.key, ROC_AUC.key]):
-        found = {pair: _difference(study, key, *pair) for pair in study.pairs}
-        gaps = {pair: gap.within(study.catalogue.all[key]) for pair, gap in found.items() if gap}
+        gaps = {
+            (a, b): gap.across_repeats(_spreads(key, models[a], models[b]), study.alpha).within(
+                study.catalogue.all[key]
+            )
+            for a, b in study.pairs
+            if (gap := _difference(study, key, a, b))
+        }
         adjusted = dict(zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True))
         for (a, b), gap in gaps.items():
             only = _only_right(study, a, b) if key in BY_ROWS_RIGHT else (None, None)
@@ -38,6 +43,10 @@ def ranks(values: Sequence[float | None], sign: int) -> list[int]:
     return [1 + int((merits > merit + 1e-12).sum()) for merit in merits]
 
 
+def _spreads(key: str, *models: Model) -> list[tuple[float, int]]:
+    return [(model.repeat_spread[key].sd, len(model.repeats)) for model in models if key in model.repeat_spread]
+
+
 def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
     both = study.tally.both_right
     assert both is not None
@@ -47,7 +56,7 @@ def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
 def _difference(study: Study, key: str, a: int, b: int) -> Difference | None:
     metric, task = study.catalogue.all[key], study.task
     if not isinstance(metric, LabelMetric):
-        return study.score_difference(key, a, b)
+        return study.scored_by_all.score_difference(key, a, b)
     first, second = study.entrants[a].evidence, study.entrants[b].evidence
     if first is None or second is None:
         return None
@@ -80,9 +89,17 @@ def _standing(
 ) -> Standing:
     leader, *rest = sorted(range(len(models)), key=lambda index: models[index].rank)
     pairs = {other: (min(leader, other), max(leader, other)) for other in rest}
-    level = [other for other in rest if adjusted.get(pairs[other], 1) >= study.alpha]
+
+    def is_beaten(other: int) -> bool:
+        gap = gaps.get(pairs[other], differences.UNDEFINED).estimate.value or 0
+        ahead = gap * study.lead.sign * (1 if leader < other else -1) > 0
+        skips_more = study.unscored(study.lead, leader) > study.unscored(study.lead, other)
+        return ahead and adjusted[pairs[other]] < study.alpha and not skips_more
+
+    level = [other for other in rest if not is_beaten(other)]
+    unscored = 0 if isinstance(study.lead, LabelMetric) else study.scored_by_all.unscored(study.lead, leader)
     needed = None
-    if level and (gap := gaps.get(pairs[level[0]])):
-        still_open = sum(p >= study.alpha for p in adjusted.values())
+    if level and not unscored and (gap := gaps.get(pairs[level[0]])):
+        still_open = max(sum(p >= study.alpha for p in adjusted.values()), 1)
         needed = rows_to_settle(study.rows, gap.z, study.alpha / still_open)
-    return Standing(study.names[leader], not level, [study.names[other] for other in level], needed)
+    return Standing(study.names[leader], not level, [study.names[other] for other in level], needed, unscored)

@@ -33,8 +33,7 @@ class Contest:
 def constant_rules(metric: LabelMetric, evidence: Evidence) -> list[tuple[Mask, float]]:
     """The best few constant rules with their values of the metric, best first."""
     c, task = evidence.counts, evidence.task
-    actual = sum_by(evidence.answers[0], evidence.mass, task.answers)
-    commonest = task.classes_in(majority(actual, task))
+    commonest = task.classes_in(majority(evidence.actual, task))
     if metric.key in BY_ROWS_RIGHT:
         share = float(c.commonest / c.rows)
         return [(commonest, share if metric.higher_is_better else float((c.rows - c.commonest) / c.rows))]
@@ -89,7 +88,7 @@ def _against_constants_exactly(evidence: Evidence, metric: LabelMetric) -> Conte
     """McNemar's test against every constant rule, which needs only the confusion matrix."""
     (truth, predicted), task = evidence.answers, evidence.task
     right = truth == predicted
-    actual, hits = (sum_by(truth, mass, task.answers) for mass in (evidence.mass, evidence.mass * right))
+    actual, hits = evidence.actual, sum_by(truth, evidence.mass * right, task.answers)
     rivals = np.flatnonzero(actual > 0 if hits.sum() > actual.max() else actual == actual.max())
     # A design effect takes a pass over the units, so it is found only for the rules that come closest.
     closest = rivals[np.argsort(-mcnemar(hits.sum() - hits[rivals], (actual - hits)[rivals]), kind="stable")[:20]]

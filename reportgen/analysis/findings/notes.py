@@ -18,6 +18,8 @@ ENOUGH = 30  # units of evidence per class; the coverage of the intervals is mea
 def notes_on(study: Study, models: Sequence[Model]) -> Iterator[Note]:
     yield from _class_notes(study)
     yield from _design_notes(study)
+    if any(e.unscored for e in study.entrants) and study.pairs and sum(bool(e.scoring) for e in study.entrants) > 1:
+        yield Note("Score metrics are compared on the rows that every model has scores for.", "info")
     for model, entrant in zip(models, study.entrants, strict=True):
         yield from _model_notes(study, model, entrant)
         yield from _grid_notes(model, entrant)
@@ -54,7 +56,9 @@ def _design_notes(study: Study) -> Iterator[Note]:
     if design and design.repeats:
         yield Note(
             f"Each row was predicted {count(design.repeats)} times. Values pool the repeats, counts are their mean, "
-            "and a row counts once as evidence.",
+            "and a row counts once as evidence."
+            + " Gaps between models allow for the spread across repeats too."
+            * bool(study.pairs),
             "info",
         )
     if not study.tallier.subset_scores and any(entrant.scoring for entrant in study.entrants):
@@ -64,9 +68,10 @@ def _design_notes(study: Study) -> Iterator[Note]:
 def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]:
     name, tally, evidence = quoted(model.name), entrant.tally, entrant.evidence
     if evidence and (blank := evidence.mass @ (evidence.answers[1] == study.task.answers)):
-        yield Note(f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong.", "warning")
-    if (entrant.scoring or entrant.forecasts) and (unscored := (tally.actual - tally.scored).sum()) > 1e-9:
-        text = f"{name} has no finite score for {counted(unscored, 'row')}, left out of the score metrics only."
+        text = f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong"
+        yield Note(f"{text}. They lower its recall, but not its precision.", "warning")
+    if entrant.unscored:
+        text = f"{name} has no finite score for {counted(entrant.unscored, 'row')}, left out of the score metrics only."
         if not isinstance(study.lead, LabelMetric):
             text += " Its verdict is against the baseline of the other rows, which may be easier ones."
         yield Note(text, "warning")
@@ -80,7 +85,7 @@ def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]
     if tally.ruled_out:
         yield Note(
             f"{name} gives the true class a probability of 0 on {counted(tally.ruled_out, 'row')}. Log loss would be "
-            f"infinite, so 0 is clipped to {EPSILON:.1e}; log loss and the calibration fit depend on that choice.",
+            f"infinite, so 0 is clipped to {EPSILON:.1e}, and log loss depends on that choice.",
             "warning" if study.lead.key == LOG_LOSS.key else "info",
         )
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.study import Study
 from reportgen.errors import InputError, did_you_mean
-from reportgen.evaluation import Comparison, Model, Requirement
-from reportgen.formatting import mid_sentence, numbers, p_value, percents, quoted, quoted_list
+from reportgen.evaluation import Comparison, Estimate, Model, Requirement
+from reportgen.formatting import counted, mid_sentence, numbers, p_value, percents, quoted, quoted_list
 
 NUMBER = r"(?P<number>[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?P<percent>%?)"
 FORMS = "Write 'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'."
@@ -54,11 +54,31 @@ class _Rule:
         if match := re.fullmatch(rf"(?i)(?:beats|within\s+{NUMBER}\s+of)\s+(?P<other>.+)", text):
             other = match["other"] if match["other"] in self.study.names else match["other"].strip("'\"")
             _check_model(other, f"--require {self.text!r}", self.study)
-            margin = None if match["number"] is None else _number(match)
+            margin = None if match["number"] is None else self._margin(match)
             return (lambda model: self._against(model, other, margin)), other
         raise InputError(f"--require: cannot read the rule {self.text!r}.", FORMS)
 
+    def _margin(self, match: re.Match[str]) -> float:
+        """'within 2 of' means points to its writer, and would pass anything."""
+        margin, lead = _number(match), self.study.lead
+        if lead.range[1] <= 2 and margin >= (1 if match["percent"] else 0.5):
+            raise InputError(
+                f"--require {self.text!r}: nearly any model has a {lead.key} within {margin:g} of another’s.",
+                "Write a margin of two points as 0.02 or as 2%.",
+            )
+        return margin
+
+    def _leaves_rows_out(self, metric: Metric, model: Model) -> Outcome | None:
+        """A model must not pass by skipping the hard rows."""
+        rows = self.study.unscored(metric, self.study.names.index(model.name))
+        reason = (
+            f"it has no score for {counted(rows, 'row')}, so its {mid_sentence(metric.title)} on all rows is unknown"
+        )
+        return (False, reason) if rows else None
+
     def _beats_baseline(self, model: Model) -> Outcome:
+        if failure := self._leaves_rows_out(self.study.lead, model):
+            return failure
         test, metric = model.vs_baseline, mid_sentence(self.study.lead.title)
         finding = {"better": "better than", "worse": "worse than", "inconclusive": "not shown to be better than"}
         return test.verdict == "better", f"{finding[test.verdict]} the baseline on {metric} ({p_value(test.p_value)})"
@@ -77,16 +97,20 @@ class _Rule:
                 "Write a share as 0.9 or as 90%.",
             )
 
+        is_lax = level == metric.range[0 if at_least else 1]
+        if is_lax and (match["sign"].endswith("=") or not at_least):
+            raise InputError(f"--require {self.text!r}: nearly any model meets that.", "Write 1% as 0.01 or as 1%.")
+
         def test(model: Model) -> Outcome:
-            estimate, title = model.metrics.get(key), mid_sentence(metric.title)
-            if estimate is None or estimate.value is None or estimate.low is None or estimate.high is None:
-                return (
-                    False,
-                    f"{title} is undefined, since {estimate.reason if estimate else 'the input lacks what it needs'}",
-                )
-            end = estimate.low if at_least else estimate.high
+            estimate = model.metrics.get(key, Estimate.undefined("the input lacks what it needs"))
+            found, title = estimate.defined, mid_sentence(metric.title)
+            if found is None:
+                return False, f"{title} is undefined, since {estimate.reason}"
+            if failure := self._leaves_rows_out(metric, model):
+                return failure
+            end = found.low if at_least else found.high
             passed = (end == level and match["sign"].endswith("=")) or (end > level if at_least else end < level)
-            value, worst, _ = _shown(metric, estimate.value, end, level)
+            value, worst, _ = _shown(metric, found.value, end, level)
             return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}"
 
         return test
@@ -95,13 +119,17 @@ class _Rule:
         lead = self.study.lead
         title = mid_sentence(lead.title)
         found = [c for c in self.comparisons if c.metric == lead.key and {c.a, c.b} == {model.name, other}]
-        gap = found[0].difference if found else None
-        if gap is None or gap.value is None or gap.low is None or gap.high is None:
+        gap = found[0].difference.defined if found else None
+        if gap is None:
             why = "their rows cannot be paired" if not self.study.pairs else f"{title} is undefined for one of them"
             return False, f"it cannot be compared with {quoted(other)}, since {why}"
+        if failure := self._leaves_rows_out(lead, model):
+            return failure
         sign = lead.sign * (1 if found[0].a == model.name else -1)
         gain, least = sign * gap.value, min(sign * gap.low, sign * gap.high)
-        size, worst, _ = (text.replace("%", " points") for text in _shown(lead, abs(gain), abs(least), margin or 0))
+        size, worst, allowed = (
+            text.replace("%", " points") for text in _shown(lead, abs(gain), abs(least), margin or 0)
+        )
         stands = f"its {title} is {size} {'better' if gain >= 0 else 'worse'} than that of {quoted(other)}"
         if abs(gain) < 1e-12:
             stands, gain = f"its {title} equals that of {quoted(other)}", 0
@@ -109,7 +137,9 @@ class _Rule:
             passed = gain > 0 and found[0].p_adjusted < self.study.alpha
             doubt = ", which chance could explain" if gain > 0 and not passed else ""
             return passed, f"{stands}{doubt} ({p_value(found[0].p_adjusted)})"
-        return least >= -margin, f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}"
+        return least >= -margin, (
+            f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}; the margin is {allowed}"
+        )
 
 
 def _number(match: re.Match[str]) -> float:

@@ -1,6 +1,8 @@
 """A model on parts of its rows: slices, which are tested, and folds and repeats, which are only described."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -24,15 +26,32 @@ KEYS = (
 )
 
 
+class _Tests(NamedTuple):
+    """Of the lead metric on one slice. The p-values are one-sided."""
+
+    baseline: float | None = None
+    elsewhere: float | None = None
+    worse_than_rest: float = 1
+    worse_than_baseline: float = 1
+
+
 def slices_of(study: Study, model: int) -> list[Slice]:
-    parts = list(_parts(study, model, "slice"))
+    parts, keys = list(_parts(study, model, "slice")), [*KEYS, study.lead.key]
     tests = [_tests(study, study.entrants[model], part) for _, _, part in parts]
-    adjusted = np.reshape(holm([p for _, *p_values in tests for p in p_values]), (-1, 2)).tolist()
+    adjusted = holm([p for test in tests for p in (test.worse_than_rest, test.worse_than_baseline)])
     return [
         Slice(
-            column, value, _size(study, part), part.null_error_rate, part.estimates([*KEYS, study.lead.key]), rule, *p
+            column=column,
+            value=value,
+            n=_size(study, part),
+            null_error_rate=part.null_error_rate,
+            metrics=part.estimates(keys),
+            baseline=test.baseline,
+            p_worse_than_rest=adjusted[2 * index],
+            p_worse_than_baseline=adjusted[2 * index + 1],
+            elsewhere=test.elsewhere,
         )
-        for (column, value, part), (rule, _, _), p in zip(parts, tests, adjusted, strict=True)
+        for index, ((column, value, part), test) in enumerate(zip(parts, tests, strict=True))
     ]
 
 
@@ -60,16 +79,13 @@ def _size(study: Study, part: Entrant) -> int:
     return max(round(part.tally.rows / ((design and design.repeats) or 1)), 1)
 
 
-def _tests(study: Study, whole: Entrant, part: Entrant) -> tuple[float | None, float, float]:
-    """The best constant rule's value on the slice, and one-sided p for being worse than the rest, and than it."""
+def _tests(study: Study, whole: Entrant, part: Entrant) -> _Tests:
     lead = study.lead
     if isinstance(lead, LabelMetric):
         assert part.evidence and whole.evidence
-        rules = contests.constant_rules(lead, part.evidence)
-        loses = contests.against_constants(part.evidence, lead).gap.p_for(-lead.sign)
-        return rules[0][1] if rules else None, _worse_than_rest(part.evidence, whole.evidence, lead), loses
+        return _label_tests(whole.evidence, part.evidence, lead)
     if not (part.scoring and whole.scoring and part.scoring.has(lead.key)):
-        return None, 1, 1
+        return _Tests()
     reference = study.baseline(part.tally.scored, True).scoring
     assert reference is not None
     own, rule = part.scoring.uncertain(lead.key), reference.uncertain(lead.key)
@@ -80,14 +96,24 @@ def _tests(study: Study, whole: Entrant, part: Entrant) -> tuple[float | None, f
         gap = difference(own, other, 0)
         return float(special.stdtr(freedom, -z_score(gap.p_value()))) if lead.sign * gap.value < 0 else 1
 
-    return rule.value, worse_than(whole.scoring.uncertain(lead.key)), worse_than(rule)
+    return _Tests(rule.value, None, worse_than(whole.scoring.uncertain(lead.key)), worse_than(rule))
 
 
-def _worse_than_rest(part: Evidence, whole: Evidence, lead: LabelMetric) -> float:
+def _label_tests(whole: Evidence, part: Evidence, lead: LabelMetric) -> _Tests:
+    rules = contests.constant_rules(lead, part)
+    baseline, loses = rules[0][1] if rules else None, contests.against_constants(part, lead).gap.p_for(-lead.sign)
     cells = whole.cells - part.cells
     if not len(cells.mass.keys):
-        return 1
+        return _Tests(baseline, worse_than_baseline=loses)
     rest = Evidence(cells, whole.units, whole.task, whole.alpha)
+    elsewhere = float(lead(rest.counts))
+    worse = _worse_than_rest(part, rest, lead)
+    if lead.key not in BY_ROWS_RIGHT and worse < part.alpha:
+        worse = max(worse, _as_bad_by_chance(part, whole, lead))
+    return _Tests(baseline, None if math.isnan(elsewhere) else elsewhere, worse, loses)
+
+
+def _worse_than_rest(part: Evidence, rest: Evidence, lead: LabelMetric) -> float:
     if lead.key in BY_ROWS_RIGHT:
         errors = [
             float(n / effect_on(ERROR_RATE, side)) for side in (part, rest) for n in ERROR_RATE.ratio(side.counts)
@@ -99,14 +125,16 @@ def _worse_than_rest(part: Evidence, whole: Evidence, lead: LabelMetric) -> floa
     gap = differences.of_draws(
         float(lead(part.counts) - lead(rest.counts)), own[:size] - others[::-1][:size], part.task, part.alpha
     )
-    p_value = gap.resting_on(min(part.units_in(), rest.units_in()), part.alpha).p_for(-lead.sign)
-    return max(p_value, _as_bad_by_chance(part, rest, lead)) if p_value < part.alpha else p_value
+    return gap.resting_on(min(part.units_in(), rest.units_in()), part.alpha).p_for(-lead.sign)
 
 
-def _as_bad_by_chance(part: Evidence, rest: Evidence, lead: LabelMetric) -> float:
-    """How often as many rows from the rest do as badly. A small slice often has an F1 or an MCC of 0 by luck alone."""
+def _as_bad_by_chance(part: Evidence, whole: Evidence, lead: LabelMetric) -> float:
+    """How often rows drawn from all do as badly, if they are as many and have the slice's mix of classes.
+
+    A slice has an F1 or an MCC of 0 by luck if it is small, and by necessity if it lacks a class.
+    """
     rows = max(round(float(part.counts.rows / effect_on(ERROR_RATE, part))), 1)
-    gains = lead.sign * (rest.subsample(lead, rows) - lead(part.counts))
+    gains = lead.sign * (whole.subsample(lead, rows, part.actual) - lead(part.counts))
     gains = gains[~np.isnan(gains)]
     if not len(gains):
         return 1

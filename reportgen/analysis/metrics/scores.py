@@ -155,13 +155,13 @@ CALIBRATION_SLOPE = Metric(
     key="calibration_slope",
     title="Calibration slope",
     family="probability",
-    formula="b in the logistic regression logit(outcome) = a + b × logit(probability)",
+    formula="b in the logistic regression logit(outcome) = a + b × logit(p), for probabilities p other than 0 and 1",
     meaning="1 is ideal. Below 1 the probabilities are too extreme, and above 1 too timid.",
     use="A slope below 1 is a common sign of overfitting. Platt or temperature scaling corrects it.",
     unit="number",
     higher_is_better=None,
     range=(-math.inf, math.inf),
-    undefined_when="the probabilities are constant, or separate the outcomes completely",
+    undefined_when="the probabilities between 0 and 1 are constant, or separate the outcomes completely",
     can_lead=False,
 )
 CALIBRATION_INTERCEPT = Metric(
@@ -169,13 +169,13 @@ CALIBRATION_INTERCEPT = Metric(
     title="Calibration intercept",
     family="probability",
     synonyms="calibration in the large",
-    formula="a in the logistic regression logit(outcome) = a + logit(probability)",
+    formula="a in the logistic regression logit(outcome) = a + logit(p), for probabilities p other than 0 and 1",
     meaning="0 is ideal. Below 0 the probabilities are too high overall, and above 0 too low.",
     use="It moves away from 0 when training had another class balance, as after resampling or class weights.",
     unit="number",
     higher_is_better=None,
     range=(-math.inf, math.inf),
-    undefined_when="every row has the same outcome",
+    undefined_when="every row with a probability between 0 and 1 has the same outcome",
     can_lead=False,
 )
 

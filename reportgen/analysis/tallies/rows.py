@@ -1,15 +1,17 @@
 """What both passes read from a model's rows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.task import Task
-from reportgen.predictions import Batch, Floats, Mask, Rows
+from reportgen.predictions import Batch, Batches, Floats, Mask, Rows, Total
 
 EPSILON = float(np.finfo(float).eps)
+CERTAIN_LOGIT = 36  # only a probability of 0 or 1, clipped to EPSILON, lies beyond it
 RowFunction = Callable[[Rows, Task], Floats | None]
 
 
@@ -24,6 +26,27 @@ class Subset(NamedTuple):
 def scored(rows: Rows) -> Mask:
     values = rows.confidence if rows.scores is None else rows.scores[:, 0]
     return np.zeros(len(rows), bool) if values is None else ~np.isnan(values)
+
+
+@dataclass(frozen=True)
+class ScoredByAll:
+    """The same batches, where a row that one model has no scores for has none for any."""
+
+    batches: Batches
+
+    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+        return self.batches.total(partial(self._summarise, summarise))
+
+    @staticmethod
+    def _summarise(summarise: Callable[[Batch], Total], batch: Batch) -> Total:
+        common = np.all([scored(rows) for rows in batch if rows.scores is not None], axis=0)[:, None]
+
+        def masked(values: Floats | None) -> Floats | None:
+            return None if values is None else np.where(common, values, np.nan)
+
+        return summarise(
+            [replace(r, scores=masked(r.scores), probabilities=masked(r.probabilities), strata=None) for r in batch]
+        )
 
 
 def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:

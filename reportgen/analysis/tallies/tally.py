@@ -14,6 +14,7 @@ from scipy import special
 from reportgen.analysis.tallies.histogram import Histogram, Split
 from reportgen.analysis.tallies.mistakes import Shortlist, shared_mistakes, worst_mistakes
 from reportgen.analysis.tallies.rows import (
+    CERTAIN_LOGIT,
     EPSILON,
     RowFunction,
     Subset,
@@ -147,6 +148,7 @@ def _by_answer(rows: Rows, task: Task) -> Floats:
 
 def _residuals(stated: Floats, happened: Mask, rows: Rows, task: Task) -> dict[str, Moments]:
     residual, logits = happened - stated, special.logit(np.clip(stated, EPSILON, 1 - EPSILON))
+    logits[np.abs(logits) > CERTAIN_LOGIT] = 0  # the fit leaves them out
     return {
         "level": Moments.of(residual, rows, task.answers),
         "slope": Moments.of(residual * logits, rows, task.answers),

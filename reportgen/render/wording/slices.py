@@ -5,6 +5,7 @@ from reportgen.formatting import counted, listed, mid_sentence, quoted
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, say
 
+MOST_NAMED = 2
 WORSE_THAN_REST, LOSES = "worse than the rest", "loses to its own baseline"
 
 
@@ -17,24 +18,28 @@ def slice_faults(page: Page, model: Model, part: Slice) -> list[str]:
 
 
 def weak_slices(page: Page, model: Model) -> Text | None:
-    weak = [(part, faults) for part in model.slices if (faults := slice_faults(page, model, part))]
-    if not weak:
+    flagged = [(part, faults) for part in model.slices if (faults := slice_faults(page, model, part))]
+    if not flagged:
         return None
-    worst, faults = min(weak, key=lambda entry: _clearest(*entry))
+    (worst, faults), *others = sorted(flagged, key=lambda entry: _clearest(*entry))
     key, references = page.report.metric, []
-    if WORSE_THAN_REST in faults:
+    if WORSE_THAN_REST in faults and worst.elsewhere is not None:
+        references.append(f"{page.value(key, worst.elsewhere)} elsewhere")
+    elif WORSE_THAN_REST in faults:
         references.append(f"{page.value(key, model.metrics[key].value)} overall")
     if LOSES in faults:
         references.append(f"{page.value(key, worst.baseline)} for the baseline there")
     sentence = say(
         "{} {} where {} is {} ({}): its {} is {}, against {}.",
         name(model.name) if len(page.models) > 1 else "It",
-        "does worse than elsewhere" if WORSE_THAN_REST in faults else "loses to the baseline",
+        "does worse" if WORSE_THAN_REST in faults else "loses to the baseline",
         *(worst.column, quoted(worst.value), counted(worst.n, "row"), mid_sentence(page.lead.title)),
         *(page.value(key, worst.metrics[key].value), listed(references)),
     )
-    more = counted(len(weak) - 1, "more slice is", "more slices are")
-    return joined(sentence, say("{} weak too.", more) if len(weak) > 1 else None)
+    if len(others) > MOST_NAMED:
+        return joined(sentence, say("{} more slices are weak too.", len(others)))
+    where = listed(f"where {part.column} is {quoted(part.value)}" for part, _ in others)
+    return joined(sentence, say("It is weak too {}.", where) if others else None)
 
 
 def _clearest(part: Slice, faults: list[str]) -> float:
