@@ -66,7 +66,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         return Markup(loader.get_source(environment, name)[0])
 
     environment.filters |= {name: getattr(formatting, name) for name in FILTERS}
-    environment.filters |= {"breakable": _breakable, "csp_hash": _csp_hash, "markdown": _markdown}
+    environment.filters |= {"breakable": _breakable, "csp_hash": _csp_hash, "flags": _flags, "markdown": _markdown}
     environment.globals["asset"] = asset
     return environment
 
@@ -83,6 +83,12 @@ def _breakable(context: jinja2.runtime.Context, name: str) -> str:
     """A long name such as a_b_c wraps after its punctuation. WeasyPrint breaks words too early at a <wbr>."""
     pieces = re.split(r"(?<=[_/=])(?=[^\W_])", name) if re.search(r"\S{20}", name) else [name]
     return "\u200b".join(pieces) if context["printed"] else Markup("<wbr>").join(pieces)
+
+
+def _flags(text: str) -> Markup:
+    """Options such as --slice, set as code and kept on one line."""
+    pieces = re.split(r"(?<!\S)(--[a-z][a-z-]{0,20})\b", text)
+    return Markup().join(Markup('<code class="flag">{}</code>').format(p) if i % 2 else p for i, p in enumerate(pieces))
 
 
 def _csp_hash(script: str) -> str:

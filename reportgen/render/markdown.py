@@ -7,14 +7,17 @@ from reportgen.render.page import Page
 from reportgen.render.wording.verdict import verdict_of
 
 MOST_LINES = 8
-_ACTIVE = re.compile(r"[\\`*_{}\[\]<>|~&$#!]")
+_ACTIVE = re.compile(r"[\\`*_{}\[\]<>|~&$#!]|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)] )")
 _LINKED = re.compile(r"(?i)(?<=[@#])(?=\w)|(?<=:)(?=//|[\w+-]+:)|(?<=www)(?=\.)")
 
 
 def summary(page: Page) -> str:
     report, conclusion, board = page.report, verdict_of(page), leaderboard(page, MOST_IN_SUMMARY)
     rules = sorted(report.requirements, key=lambda requirement: requirement.passed)
-    checks = [f"- {'✅' if r.passed else '❌ **Failed:**'} {text(f'{r.model}, {r.rule}: {r.reason}')}" for r in rules]
+    checks = [
+        f"- {'✅ Met:' if r.passed else '❌ **Failed:**'} {text(f'{r.model}, {r.rule}: {r.reason}')}" for r in rules
+    ]
     warnings = [f"- ⚠️ {text(warning)}" for warning in report.warnings]
     rows = [["Model", "Verdict", *map(text, board.headings)], [":--", ":--", *["--:"] * len(board.headings)]]
     for row in board.rows:
@@ -26,7 +29,8 @@ def summary(page: Page) -> str:
     blocks = [
         f"### {text(report.title)}",
         _first(checks),
-        f"**{text(conclusion.headline)}** {' '.join(map(text, conclusion.body))}",
+        f"**{text(conclusion.headline)}** {' '.join(map(text, conclusion.body[:2]))}",
+        *map(text, conclusion.body[2:]),
         _first(warnings),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         text(" · ".join(facts)),
@@ -36,7 +40,8 @@ def summary(page: Page) -> str:
 
 def text(words: object) -> str:
     """Stays text: no markup, and an invisible joiner keeps a host from making mentions, links or emoji of it."""
-    return _ACTIVE.sub(r"\\\g<0>", _LINKED.sub("\u2060", " ".join(str(words).split())))
+    escaped = _ACTIVE.sub(r"\\\g<0>", _LINKED.sub("\u2060", " ".join(str(words).split())))
+    return _NUMBERED.sub(r"\1\\\2", escaped)
 
 
 def _first(lines: list[str]) -> str:

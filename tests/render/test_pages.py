@@ -15,6 +15,7 @@ from pypdf import PdfReader
 import reportgen
 from reportgen import InputError, OutputWarning
 from reportgen.render import pdf as pdf_module
+from reportgen.render.looks import short_names
 
 HOSTILE = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)> $x^$ {{ 7*7 }} \x1b[31m']
 
@@ -66,8 +67,9 @@ def test_the_slider_shows_the_counts_that_python_gives(visit, cancer_folder):
 
 def test_the_page_is_complete_without_script(visit, cancer_folder):
     page = visit(cancer_folder / "report.html", java_script_enabled=False)
-    assert page.locator(".live").first.locator("td b").all_inner_texts() == ["203", "9", "3", "354"]
-    assert not page.locator(".live input").first.is_visible()
+    assert page.locator("#confusion table").first.locator("td b").all_inner_texts() == ["203", "9", "3", "354"]
+    assert page.locator(".suggestions").first.is_visible()
+    assert not page.locator(".live").first.is_visible()
 
 
 def long_names(classes, models):
@@ -149,7 +151,7 @@ def test_a_thousand_classes(visit, tmp_path):
     assert saved(report, tmp_path).stat().st_size < 1_500_000
     assert len(pdf_pages(report)) < 20
     page = visit(tmp_path / "report.html")
-    page.get_by_text("Per class:").click()
+    page.get_by_text("Per class").click()
     page.locator(".filter").fill("99")
     page.locator("#metrics .sortable th button").first.click()
     assert page.locator("#metrics .sortable tbody tr:visible th").all_inner_texts()[:3] == ["99", "199", "299"]
@@ -187,6 +189,19 @@ def test_markdown_mentions_no_one():
         reportgen.evaluate({"@team #12 www.example.org": table(35, 5, 10, 50)}).files(["md"])["report.md"].decode()
     )
     assert not re.search(r"@team|#12|www\.", summary)
+
+
+@pytest.mark.parametrize("name", ["1. try", "- try", "+ try"])
+def test_a_name_starts_no_markdown_list(name):
+    report = reportgen.evaluate({"good": table(90, 10, 5, 895), name: table(60, 40, 94, 806)})
+    html = MarkdownIt().render(report.files(["md"])["report.md"].decode())
+    assert f"<p>{name} does find" in html
+
+
+def test_long_names_lose_what_they_share():
+    names = [f"gradient_boosting_depth_6_run_{run}_final_model.v2" for run in (1, 12)]
+    assert short_names(names) == ["…run_1_final_…", "…run_12_final_…"]
+    assert short_names(["run_a_1", "run_a_2"]) == ["run_a_1", "run_a_2"]
 
 
 def test_the_pdf(cancer_folder):

@@ -12,6 +12,7 @@ from reportgen import formatting
 from reportgen.evaluation import Estimate
 from reportgen.render.page import Page
 from reportgen.render.wording.calibration import calibration_sentence
+from reportgen.render.wording.thresholds import advice
 from reportgen.render.wording.usefulness import cost_range
 
 TRUTH = np.arange(400) % 5 < 2
@@ -133,6 +134,11 @@ CASES = [
         "At the given costs, though, b is cheaper on these rows: 0.100 a row against 0.500.",
     ),
     (table(35, 5, 10, 50).assign(w=[1, 2, 1, 1]), {"weight": "w", "count": "count"}, "of weighted rows"),
+    (
+        {"a": table(60, 40, 94, 806), "b": table(80, 20, 200, 700)},
+        {},
+        "a does find 60% .* alarms. For b, that range is between 2.5 and 35 false alarms. For a, balanced accuracy",
+    ),
     ({"a": table(35, 5, 10, 50), "b": table(30, 10, 8, 52)}, {}, "baseline’s errors.$"),
 ]
 
@@ -201,12 +207,38 @@ def test_calibration(frame, start):
 
 
 @pytest.mark.parametrize(
+    ("frame", "pattern"),
+    [
+        (rescaled(shift=2).drop(columns="y_pred"), r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 4"),
+        (pd.DataFrame({"y_true": TRUTH, "y_score": 0.2 + 0.6 * TRUTH}), "no other does better on error rate.$"),
+        (binary().assign(y_pred=TRUTH[:200] * 1), "^No threshold gives exactly the reported predictions."),
+        (binary(prevalence=0.1, skill=0.01).assign(y_score=lambda f: 0.9 - f.y_true / 9, y_pred=1), "flagging no row"),
+    ],
+    ids=["better", "best", "unmatched", "none"],
+)
+def test_threshold_advice(frame, pattern):
+    page = Page(evaluation(frame))
+    assert re.search(pattern, said := advice(page, page.leader, page.leader.thresholds)), said
+
+
+@pytest.mark.parametrize(
+    ("weak", "ending"), [(1, "elsewhere."), (2, "weak too where place is “1”."), (4, "3 more slices are weak too.")]
+)
+def test_weak_slices_are_named(weak, ending):
+    row = np.arange(4000)
+    frame = pd.DataFrame({"y_true": row % 2, "place": row // 200})
+    wrong = (frame.place < weak) & (row % 200 < 70 - frame.place)
+    assert verdict(frame.assign(y_pred=frame.y_true ^ wrong), slice="place").endswith(ending)
+
+
+@pytest.mark.parametrize(
     ("text", "expected"),
     [
         (formatting.percent(0.9997), "99.97%"),
         (formatting.percent(1), "100.0%"),
         (formatting.percent(0.00004), "0.004%"),
         (formatting.percents(0.1001, 0.1), ["10.01%", "10.00%"]),
+        (formatting.percents(0.0125, 0.9875), ["1.2%", "98.8%"]),
         (formatting.number(-1e-17), "0.000"),
         (formatting.exact(0.0016), "0.0016"),
         (formatting.p_value(1e-300), "p < 0.0001"),

@@ -37,6 +37,12 @@ class Evidence:
         """The mass of each true answer."""
         return sum_by(self.answers[0], self.mass, self.task.answers)
 
+    def mass_of(self, part: "Evidence") -> Floats:
+        """The mass that some of these rows have in each cell."""
+        mass = np.zeros(len(self.mass))
+        mass[np.searchsorted(self.cells.mass.keys, part.cells.mass.keys)] = part.mass
+        return mass
+
     def counts_of(self, mass: Floats, model: int = 0) -> Counts:
         return counts_of_cells(self.answers[0], self.answers[model + 1], mass, self.task)
 
@@ -82,11 +88,9 @@ class Evidence:
             draws.append(statistic(*(counts_of_cells(truth, p, mass, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
 
-    def subsample(self, statistic: Callable[[Counts], Floats], rows: int, mix: Floats) -> Floats:
-        """Draws of a statistic on this many rows like these, with this mass per true answer."""
-        truth = self.answers[0]
-        shares = self.mass * mix[truth] / self.actual[truth]
-        rng, shares = np.random.default_rng(SEED), shares / shares.sum()
+    def subsample(self, statistic: Callable[[Counts], Floats], rows: int, mass: Floats) -> Floats:
+        """Draws of a statistic on this many rows, which fall into the cells in proportion to `mass`."""
+        rng, shares = np.random.default_rng(SEED), mass / mass.sum()
         sizes = _blocks(len(shares) + self.task.classes, budget=1_000_000, most=20_000)
         return np.concatenate(
             [statistic(self.counts_of(rng.multinomial(rows, shares, n).astype(float))) for n in sizes]

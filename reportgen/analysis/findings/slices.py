@@ -109,7 +109,7 @@ def _label_tests(whole: Evidence, part: Evidence, lead: LabelMetric) -> _Tests:
     elsewhere = float(lead(rest.counts))
     worse = _worse_than_rest(part, rest, lead)
     if lead.key not in BY_ROWS_RIGHT and worse < part.alpha:
-        worse = max(worse, _as_bad_by_chance(part, whole, lead))
+        worse = max(worse, _as_bad_by_chance(part, rest, whole, lead))
     return _Tests(baseline, None if math.isnan(elsewhere) else elsewhere, worse, loses)
 
 
@@ -128,13 +128,16 @@ def _worse_than_rest(part: Evidence, rest: Evidence, lead: LabelMetric) -> float
     return gap.resting_on(min(part.units_in(), rest.units_in()), part.alpha).p_for(-lead.sign)
 
 
-def _as_bad_by_chance(part: Evidence, whole: Evidence, lead: LabelMetric) -> float:
-    """How often rows drawn from all do as badly, if they are as many and have the slice's mix of classes.
+def _as_bad_by_chance(part: Evidence, rest: Evidence, whole: Evidence, lead: LabelMetric) -> float:
+    """How often rows from the rest do as badly, if they are as many and have the slice's mix of classes.
 
     A slice has an F1 or an MCC of 0 by luck if it is small, and by necessity if it lacks a class.
     """
     rows = max(round(float(part.counts.rows / effect_on(ERROR_RATE, part))), 1)
-    gains = lead.sign * (whole.subsample(lead, rows, part.actual) - lead(part.counts))
+    own, truth = whole.mass_of(part), whole.answers[0]
+    # A class that only the slice has keeps the slice's own cells.
+    mass = np.divide(whole.mass_of(rest) * part.actual[truth], rest.actual[truth], own, where=rest.actual[truth] > 0)
+    gains = lead.sign * (whole.subsample(lead, rows, mass) - lead(part.counts))
     gains = gains[~np.isnan(gains)]
     if not len(gains):
         return 1

@@ -35,7 +35,7 @@ def _table(page: Page, key: str, tests: list[tuple[Model, Comparison]]) -> Grid:
     definition, leader = page.report.definitions[key], page.leader.name
     gaps = [test.difference if test.b == leader else test.difference.negated for _, test in tests]
     in_points = definition.unit == "share"
-    caption = "← Worse than the leader" if definition.higher_is_better else "Worse than the leader →"
+    caption = "←\xa0Worse than the leader" if definition.higher_is_better else "Worse than the leader\xa0→"
     axis = Axis.over(gaps, "points" if in_points else "number", caption, reference=0)
     rows = []
     for (model, test), gap, shown in zip(tests, gaps, show_together(definition, gaps), strict=True):

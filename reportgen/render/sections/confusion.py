@@ -13,6 +13,7 @@ from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import VERDICTS, Grid, Row
 from reportgen.render.values import Shown
 
+FEW_CLASSES = 4  # a matrix this small shows its confused pairs at a glance
 MOST_CLASSES = 20  # for a full table
 MOST_LABELS = 40
 MOST_PIXELS = 125
@@ -27,12 +28,13 @@ def view(page: Page) -> dict[str, Any] | None:
     having = [(model, model.confusion) for model in page.featured_first if model.confusion]
     if not having:
         return None
+    if classes <= FEW_CLASSES:
+        return {"side_by_side": [{"look": page.look(model), "matrix": matrix(page, cells)} for model, cells in having]}
     if classes <= MOST_CLASSES:
-        listed = FEW_LISTED if classes > 4 else 0  # a small matrix shows them at a glance
         return {
             "matrices": [
-                {"look": page.look(model), "matrix": matrix(page, cells), "pairs": _confused_pairs(page, cells, listed)}
-                for model, cells in having
+                {"look": page.look(m), "matrix": matrix(page, cells), "pairs": _confused_pairs(page, cells, FEW_LISTED)}
+                for m, cells in having
             ]
         }
     maps = [

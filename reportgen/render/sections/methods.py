@@ -23,11 +23,12 @@ def view(page: Page) -> dict[str, Any]:
         ],
         "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
         "classes_left_out": len(sizes) - len(shown),
-        "command": shlex.join(["reportgen", "build"] * from_files + report.arguments),
+        "command": list(map(shlex.quote, ["reportgen", "build"] * from_files + report.arguments)),
         "notes": [note.text for note in report.notes if note.level == "info"],
         "warnings": report.warnings[MOST_WARNINGS:],  # the verdict has the first ones
         "absent": list(_absent(page)),
-        "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")},
+        "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")}
+        | {"hashes": any(source.sha256 for source in report.sources)},
     }
 
 

@@ -1,5 +1,6 @@
 """Every metric with its interval. The usual ones come first, and the rest are folded away."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from reportgen.render.wording.usefulness import cost_range
 
 SECONDARY = ("errors_avoided", "kappa", "npv", "fpr", "fnr", "prevalence", "fbeta", "fbeta_macro", "specificity_macro")
 PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
+GROUP_ORDER = ("Overall", "For", "Macro", "Weighted", "Micro", "Of")  # by their first words
 FEW_CLASSES, MOST_CLASSES = 30, 1000  # rows of a per-class table: for any model, and for the first
 
 
@@ -80,17 +82,15 @@ def _side_by_side(page: Page, models: list[Model], keys: list[str], with_negativ
         cells = [*page.compared(key, metrics), page.bare(key, baseline.get(key))]
         return page.report.definitions[key].average_of or key, Row(page.heading(key), cells)
 
-    groups: dict[str, list[tuple[str, Row]]] = {
-        _group(page, k): [] for k in keys if not _group(page, k).endswith("averages")
-    }
+    groups: dict[str, list[tuple[str, Row]]] = defaultdict(list)
+    for key in keys:
+        groups[_group(page, key)].append(row(key, [model.metrics for model in models], page.report.baseline.metrics))
     if with_negative:
         index = page.report.classes.index(page.negative)
         negatives, baseline = [m.per_class[index].metrics for m in models], page.report.baseline.per_class[index]
         groups[f"For {quoted(page.negative)}"] = [row(key, negatives, baseline.metrics) for key in PER_CLASS[:3]]
-    for key in keys:
-        entry = row(key, [model.metrics for model in models], page.report.baseline.metrics)
-        groups.setdefault(_group(page, key), []).append(entry)
-    return SideBySide([*map(page.look, models), BASELINE], groups)
+    ordered = sorted(groups.items(), key=lambda group: GROUP_ORDER.index(group[0].split()[0]))
+    return SideBySide([*map(page.look, models), BASELINE], dict(ordered))
 
 
 def _reasons(page: Page, keys: Iterable[str]) -> dict[str, list[str]]:

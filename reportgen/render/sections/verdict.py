@@ -16,6 +16,7 @@ MOST_WARNINGS = 4
 def view(page: Page) -> dict[str, Any]:
     warnings, requirements, plot = page.report.warnings, page.report.requirements, _plot(page)
     has_long_names = any(len(model.name) > LONG_NAME for model in page.featured)
+    wraps = plot and plot["has_long_names"]
     return {
         "requirements": sorted(requirements, key=lambda requirement: requirement.passed),
         "failures": len(page.report.failures),
@@ -25,7 +26,7 @@ def view(page: Page) -> dict[str, Any]:
         "plot": plot,
         "crosses": any(_is_settled_across_the_line(page, model) for model in page.models),
         # The first page of the PDF must hold the leaderboard, which has the plot's values too.
-        "is_crowded": has_long_names and len(page.featured) > 3 and bool(warnings or requirements),
+        "is_crowded": has_long_names and len(page.featured) > 3 and bool(warnings or requirements or wraps),
         "about_baseline": about_baseline(page),
         "leaderboard": leaderboard(page).featuring(page),
     }

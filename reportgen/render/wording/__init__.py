@@ -29,6 +29,10 @@ def name(model: str) -> Text:
     return Text(model, Markup("<b>{}</b>").format(model))
 
 
+def code(typed: str) -> Text:
+    return Text(typed, Markup('<code class="flag">{}</code>').format(typed))
+
+
 def names(models: Sequence[str]) -> Text:
     return say(listed(["{}"] * len(models)), *map(name, models))
 

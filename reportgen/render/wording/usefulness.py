@@ -2,16 +2,27 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from reportgen.evaluation import Model
 from reportgen.formatting import listed, mid_sentence, percent, quoted, significant
-from reportgen.render.page import Page
-from reportgen.render.wording import Text, joined, name, say
+from reportgen.render.page import MOST_DRAWN, Page
+from reportgen.render.wording import Text, code, joined, name, say
 
 CHANCE_KEYS = ("balanced_accuracy", "roc_auc")
+MOST_DEFENDED = 2
+NOTABLY_CHEAPER = 0.95  # of the leader's cost
 
 
-def still_useful(page: Page, model: Model) -> Text | None:
+def still_useful(page: Page) -> list[Text]:
+    """Of the models that pay off, the first is spelled out and the others get their range."""
+    losing = [model for model in page.focus_first[:MOST_DRAWN] if model.vs_baseline.verdict != "better"]
+    likewise = [model for model in losing if _payoff(page, model)][1:]
+    said = (_defence(page, model, likewise[:MOST_DEFENDED]) for model in losing if model not in likewise)
+    return list(filter(None, said))[:MOST_DEFENDED]
+
+
+def _defence(page: Page, model: Model, likewise: list[Model]) -> Text | None:
     keys = [key for key in CHANCE_KEYS if key in model.metrics and model.metrics[key].value is not None]
     above = [key for key in keys if key in model.vs_baseline.above_chance]
     if sum(size > 0 for size in page.report.class_counts) < 2 or not (above or (keys and model is page.leader)):
@@ -23,11 +34,13 @@ def still_useful(page: Page, model: Model) -> Text | None:
         return [f"{listed(shown)} {'is' if len(some) == 1 else 'are'} {finding}"] if some else []
 
     good, open_ = told(above, "above chance"), told([k for k in keys if k not in above], "not shown to be above chance")
-    pays = _pays_off(page, model) if "balanced_accuracy" in above else None
-    whose = say("Its") if pays or len(page.models) == 1 else say("For {},", name(model.name))
+    pays = _pays_off(page, model)
+    payoffs = [(other, payoff) for other in likewise if pays and (payoff := _payoff(page, other))]
+    others = [say("For {}, that range is {}.", name(other.name), payoff.costs) for other, payoff in payoffs]
+    whose = say("Its") if (pays and not others) or len(page.models) == 1 else say("For {},", name(model.name))
     if above == ["roc_auc"] and page.is_binary:
         return say("{} {}, so another threshold may serve better.", whose, ", but ".join(open_ + good))
-    return joined(pays, say("{} {}.", whose, ", but ".join(good + open_)))
+    return joined(pays, *others, say("{} {}.", whose, ", but ".join(good + open_)))
 
 
 def cheapest(page: Page) -> Text | None:
@@ -37,29 +50,42 @@ def cheapest(page: Page) -> Text | None:
     if page.report.metric == key or len(costs) < 2 or costs[0][1] is not page.leader:
         return None
     least, model = min(costs, key=lambda entry: entry[0])
-    if least >= costs[0][0]:
+    if least >= NOTABLY_CHEAPER * costs[0][0]:
         return None
     own, leaders = page.values(key, least, costs[0][0])
     return say(
         "At the given costs, though, {} is cheaper on these rows: {} a row against {}. "
-        "To rank and test by cost, use --metric expected_cost.",
-        *(name(model.name), own, leaders),
+        "To rank and test by cost, use {}.",
+        *(name(model.name), own, leaders, code("--metric expected_cost")),
+    )
+
+
+class Payoff(NamedTuple):
+    rare: str  # the class that the baseline misses
+    found: str
+    costs: str
+
+
+def _payoff(page: Page, model: Model) -> Payoff | None:
+    test = model.vs_baseline
+    if test.break_even_cost_ratios is None or "balanced_accuracy" not in test.above_chance:
+        return None
+    low, high = test.break_even_cost_ratios
+    rare, key = page.report.positive or "", "recall"
+    if rare == page.report.baseline.label:
+        rare, key, (low, high) = (page.negative, "specificity", (1 / high if high else 0, 1 / low if low else None))
+    return Payoff(
+        quoted(rare), percent(model.metrics[key].value or 0, least=0), f"{cost_range(low, high)} false alarms"
     )
 
 
 def _pays_off(page: Page, model: Model) -> Text | None:
-    if model.vs_baseline.break_even_cost_ratios is None:
+    if (payoff := _payoff(page, model)) is None:
         return None
-    low, high = model.vs_baseline.break_even_cost_ratios
-    rare, key = page.report.positive or "", "recall"
-    if rare == page.report.baseline.label:  # speak of the class that the baseline misses
-        rare, key, (low, high) = (page.negative, "specificity", (1 / high if high else 0, 1 / low if low else None))
-    found = percent(model.metrics[key].value or 0, least=0)
-    subject = say("It does") if len(page.models) == 1 else say("{} does", name(model.name))
     return say(
-        "{} find {} of {} rows, which the baseline never does, and on these rows it costs less than either "
-        "constant answer when a missed {} is worth {} false alarms.",
-        *(subject, found, quoted(rare), quoted(rare), cost_range(low, high)),
+        "{} does find {} of {} rows, which the baseline never does, and on these rows it costs less than either "
+        "constant answer when a missed {} is worth {}.",
+        *("It" if len(page.models) == 1 else name(model.name), payoff.found, payoff.rare, payoff.rare, payoff.costs),
     )
 
 

@@ -11,8 +11,6 @@ from reportgen.render.wording.slices import weak_slices
 from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, to_settle
 from reportgen.render.wording.usefulness import cheapest, still_useful
 
-MOST_DEFENDED = 2  # models whose use despite their error rate is spelled out
-
 
 @dataclass(frozen=True)
 class Conclusion:
@@ -24,8 +22,7 @@ class Conclusion:
 def verdict_of(page: Page) -> Conclusion:
     body = [joined(_leader(page), _doubt(page)), lead_over_others(page), cheapest(page)]
     if page.report.metric in ("error_rate", "accuracy"):
-        losing = [model for model in page.models if model.vs_baseline.verdict != "better"]
-        body += list(filter(None, (still_useful(page, model) for model in losing)))[:MOST_DEFENDED]
+        body += still_useful(page)
     body.append(weak_slices(page, page.focus))
     verdicts = {model.vs_baseline.verdict for model in page.models}
     tone: Verdict = page.leader.vs_baseline.verdict
