@@ -29,8 +29,8 @@ def summary(page: Page) -> str:
     blocks = [
         f"### {text(report.title)}",
         _first(checks),
-        f"**{text(conclusion.headline)}** {' '.join(map(text, conclusion.body[:2]))}",
-        *map(text, conclusion.body[2:]),
+        f"**{text(conclusion.headline)}** {text(conclusion.body[0])}",
+        *map(text, conclusion.body[1:]),
         _first(warnings),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         text(" · ".join(facts)),

@@ -209,7 +209,10 @@ def test_calibration(frame, start):
 @pytest.mark.parametrize(
     ("frame", "pattern"),
     [
-        (rescaled(shift=2).drop(columns="y_pred"), r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 4"),
+        (
+            rescaled(shift=2).drop(columns="y_pred"),
+            r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 38.7%",
+        ),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.2 + 0.6 * TRUTH}), "no other does better on error rate.$"),
         (binary().assign(y_pred=TRUTH[:200] * 1), "^No threshold gives exactly the reported predictions."),
         (binary(prevalence=0.1, skill=0.01).assign(y_score=lambda f: 0.9 - f.y_true / 9, y_pred=1), "flagging no row"),
@@ -222,13 +225,15 @@ def test_threshold_advice(frame, pattern):
 
 
 @pytest.mark.parametrize(
-    ("weak", "ending"), [(1, "elsewhere."), (2, "weak too where place is “1”."), (4, "3 more slices are weak too.")]
+    ("weak", "ending"), [(1, "elsewhere."), (2, "weak too where place is “p1”."), (4, "3 more slices are weak too.")]
 )
 def test_weak_slices_are_named(weak, ending):
     row = np.arange(4000)
     frame = pd.DataFrame({"y_true": row % 2, "place": row // 200})
     wrong = (frame.place < weak) & (row % 200 < 70 - frame.place)
-    assert verdict(frame.assign(y_pred=frame.y_true ^ wrong), slice="place").endswith(ending)
+    assert verdict(
+        frame.assign(y_pred=frame.y_true ^ wrong, place="p" + frame.place.astype(str)), slice="place"
+    ).endswith(ending)
 
 
 @pytest.mark.parametrize(

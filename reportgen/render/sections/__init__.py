@@ -1,37 +1,17 @@
-"""The report's sections. Each is a module with a `view`, and a template of the same name.
+"""The report's sections. Each is a module here, and a template of the same name.
 
-A view turns the evaluation into what its template shows, or returns None if there is nothing to show.
+A module has a `TITLE`, a `PLACE` in the order, and a `view`, which turns the evaluation into what its template
+shows, or returns None if there is nothing to show.
 """
 
+import pkgutil
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from reportgen.render.page import Page
-from reportgen.render.sections import (
-    calibration,
-    comparison,
-    confusion,
-    curves,
-    failures,
-    glossary,
-    methods,
-    metrics,
-    threshold,
-    verdict,
-)
 
-SECTIONS = {
-    "Verdict": verdict,
-    "Model against model": comparison,
-    "Confusion matrices": confusion,
-    "All metrics": metrics,
-    "Curves": curves,
-    "Threshold": threshold,
-    "Calibration": calibration,
-    "Where it fails": failures,
-    "Data and methods": methods,
-    "Glossary": glossary,
-}
+MODULES = {module.name: import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)}
 
 
 @dataclass(frozen=True)
@@ -42,5 +22,5 @@ class Section:
 
 
 def build_sections(page: Page) -> list[Section]:
-    views = ((module.__name__.rpartition(".")[2], title, module.view(page)) for title, module in SECTIONS.items())
-    return [Section(key, title, view) for key, title, view in views if view is not None]
+    ordered = sorted(MODULES.items(), key=lambda entry: entry[1].PLACE)
+    return [Section(key, module.TITLE, view) for key, module in ordered if (view := module.view(page)) is not None]

@@ -10,6 +10,7 @@ from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import Grid, Row
 from reportgen.render.wording.calibration import calibration_sentence
 
+TITLE, PLACE = "Calibration", 70
 KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
 
 

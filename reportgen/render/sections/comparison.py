@@ -10,6 +10,8 @@ from reportgen.render.tables import Grid, Row
 from reportgen.render.values import Shown, show_together
 from reportgen.render.wording.standing import comparison_of, fixed_and_broken
 
+TITLE, PLACE = "Model against model", 20
+
 
 def view(page: Page) -> dict[str, Any] | None:
     report = page.report

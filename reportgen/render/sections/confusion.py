@@ -13,6 +13,7 @@ from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import VERDICTS, Grid, Row
 from reportgen.render.values import Shown
 
+TITLE, PLACE = "Confusion matrices", 30
 FEW_CLASSES = 4  # a matrix this small shows its confused pairs at a glance
 MOST_CLASSES = 20  # for a full table
 MOST_LABELS = 40

@@ -9,6 +9,7 @@ from reportgen.render.figures import SQUARE, THUMBNAIL, Chart, Figure, chart
 from reportgen.render.looks import BASELINE, Look
 from reportgen.render.page import MOST_DRAWN, Page
 
+TITLE, PLACE = "Curves", 50
 Kind = Literal["roc", "precision_recall"]
 KINDS: dict[Kind, tuple[str, str, tuple[str, str]]] = {  # title, the metric of its area, axes
     "roc": ("ROC curve", "roc_auc", ("False positive rate", "Recall")),

@@ -4,6 +4,8 @@ from typing import Any
 
 from reportgen.render.page import Page
 
+TITLE, PLACE = "Glossary", 100
+
 
 def view(page: Page) -> dict[str, Any]:
     definitions = page.report.definitions

@@ -8,6 +8,7 @@ from reportgen.formatting import count, percent
 from reportgen.render.page import Page
 from reportgen.render.sections.verdict import MOST_WARNINGS
 
+TITLE, PLACE = "Data and methods", 90
 MOST_CLASSES = 12
 
 

@@ -15,6 +15,7 @@ from reportgen.render.tables import VERDICTS, Grid, Row
 from reportgen.render.values import Shown
 from reportgen.render.wording.usefulness import cost_range
 
+TITLE, PLACE = "All metrics", 40
 SECONDARY = ("errors_avoided", "kappa", "npv", "fpr", "fnr", "prevalence", "fbeta", "fbeta_macro", "specificity_macro")
 PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 GROUP_ORDER = ("Overall", "For", "Macro", "Weighted", "Micro", "Of")  # by their first words

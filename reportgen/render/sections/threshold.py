@@ -14,6 +14,7 @@ from reportgen.render.tables import Grid, Row
 from reportgen.render.values import Shown
 from reportgen.render.wording.thresholds import advice, goal
 
+TITLE, PLACE = "Threshold", 60
 DECISION = Frame(4.3, 3.0, left=0.62)
 
 

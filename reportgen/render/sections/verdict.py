@@ -10,6 +10,7 @@ from reportgen.render.looks import LONG_NAME
 from reportgen.render.page import Page
 from reportgen.render.wording.verdict import about_baseline, best_rule, verdict_of
 
+TITLE, PLACE = "Verdict", 10
 MOST_WARNINGS = 4
 
 

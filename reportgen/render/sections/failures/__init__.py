@@ -5,6 +5,8 @@ from typing import Any
 from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.sections.failures import mistakes, slices, spreads
 
+TITLE, PLACE = "Where it fails", 80
+
 
 def view(page: Page) -> dict[str, Any] | None:
     models = page.focus_first[:MOST_DRAWN]
