@@ -17,14 +17,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import expit, logit, ndtri, softmax
 
 import reportgen
 
 METHODS = {
     "Wilson": "accuracy precision recall specificity npv top5_accuracy",
     "Draws": "f1 fbeta mcc kappa balanced_accuracy errors_avoided f1_macro precision_macro specificity_macro "
-    "f1_weighted precision_weighted class_f1",
+    "f1_weighted precision_weighted class_f1 hamming_loss f1_micro",
     "AUC": "roc_auc roc_auc_weighted roc_auc_micro class_roc_auc",
     "AP": "average_precision average_precision_weighted average_precision_micro",
     "Losses": "log_loss brier brier_skill",
@@ -88,6 +88,25 @@ class Scenario:
         }
 
 
+class Multilabel(Scenario):
+    """Labels that go together, on between 40% and 10% of the rows."""
+
+    @property
+    def shares(self) -> Any:
+        return np.geomspace(0.4, 0.1, self.classes)
+
+    def draw(self, rng: np.random.Generator) -> pd.DataFrame:
+        def related() -> Any:
+            return 0.6 * rng.normal(size=(self.rows, 1)) + 0.8 * rng.normal(size=(self.rows, self.classes))
+
+        truth, shared, signal = related() < ndtri(self.shares), related(), (2, 4)[self.strong]
+        frame = {"y_true": list(truth.astype(int))}
+        for model, skill in (("a", signal), ("b", 0.85 * signal)):
+            noise = 0.8 * shared + 0.6 * rng.normal(size=shared.shape)
+            frame[f"prob_{model}"] = list(expit(skill * (noise + skill * (truth - 0.5)) + logit(self.shares)))
+        return pd.DataFrame(frame)
+
+
 def coverage(scenario: Scenario, runs: int) -> dict[str, float]:
     """By metric, over both models."""
     population = replace(
@@ -104,6 +123,7 @@ def coverage(scenario: Scenario, runs: int) -> dict[str, float]:
 def scenarios() -> Iterator[Scenario]:
     for design, strong in product(("groups", "repeats", "weights"), (False, True)):
         yield from (Scenario(2, 100, False, strong, design), Scenario(10, 450, False, strong, design))
+    yield from (Multilabel(10, rows, False, strong, "multilabel") for rows in (300, 1000) for strong in (False, True))
     for metric, strong in product(("f1_macro", "average_precision", "log_loss"), (False, True)):
         yield from (Scenario(2, 300, True, strong, "", metric), Scenario(10, 300, False, strong, "", metric))
     for classes, strong in product((2, 10, 100), (False, True)):
@@ -136,6 +156,21 @@ def false_wins(case: tuple[str, int, float, str], runs: int) -> float:
     return wins / runs
 
 
+def false_leads(case: tuple[int, float], runs: int) -> float:
+    """How often one of two equally good recipes is named the winner, when each seed's skill varies by this much."""
+    seeds, spread = case
+    leads = 0
+    for run in range(runs):
+        rng = np.random.default_rng([run, seeds])
+        truth, hardness = np.tile(rng.random(1000) < 0.4, seeds), np.tile(rng.normal(size=1000), seeds)
+        frame = {"id": np.tile(range(1000), seeds), "seed": np.repeat(range(seeds), 1000), "y_true": truth}
+        for model in "ab":
+            skill = np.repeat(rng.normal(1, spread, seeds), 1000)
+            frame[f"pred_{model}"] = truth ^ (0.8 * hardness + 0.6 * rng.normal(size=len(truth)) > skill)
+        leads += reportgen.evaluate(pd.DataFrame(frame)).evaluation.standing.established
+    return leads / runs
+
+
 def false_flags(case: tuple[str, int, int, str], runs: int) -> float:
     """How often any of 50 slices is flagged, for a model that is equally good in all of them."""
     metric, classes, rows, design = case
@@ -165,10 +200,14 @@ def main() -> None:
     wins += [(metric, rows, 0.1, "") for metric in others for rows in (100, 1000)]
     flags = [("error_rate", 2, 5000, design) for design in ("", "groups", "weights")]
     flags += [("f1", 2, 2000, ""), ("roc_auc", 2, 2000, ""), ("f1_macro", 10, 2000, "")]
+    leads = list(product((2, 3, 5), (0, 0.15)))
     with ProcessPoolExecutor() as pool:
         print("Called better while exactly at the baseline, in %\nmetric rows prevalence design")
         for case, rate in zip(wins, pool.map(partial(false_wins, runs=2 * arguments.runs), wins), strict=True):
             print(*case, f"{100 * rate:.1f}", flush=True)
+        print("\nA winner named between equals, in %\nseeds spread")
+        for lead, rate in zip(leads, pool.map(partial(false_leads, runs=arguments.runs), leads), strict=True):
+            print(*lead, f"{100 * rate:.1f}", flush=True)
         print("\nAny of 50 slices flagged for an even model, in %\nmetric classes rows design")
         for flag, rate in zip(flags, pool.map(partial(false_flags, runs=arguments.runs // 4), flags), strict=True):
             print(*flag, f"{100 * rate:.1f}", flush=True)

@@ -8,7 +8,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, binary
+from helpers import ROOT, binary, table
+
+import reportgen
+from reportgen.analysis import metrics
+from reportgen.analysis.metrics import labels
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -66,6 +70,25 @@ def test_the_settings_and_template_examples(files, run):
     files({"m.csv": frame, "reportgen.toml": examples["toml"], "t/report.html": examples["jinja"]})
     assert run("build", "m.csv", "--templates", "t", "--format", "html")[0] == 0
     assert "Reviewed by the risk team." in Path("report/report.html").read_text("utf-8")
+
+
+def test_the_example_of_a_new_metric(monkeypatch):
+    given = dict(vars(labels))
+    exec(re.search(r"(?s)```python\n(.*?)```", text("docs/architecture.md"))[1], given)
+    monkeypatch.setattr(metrics, "OVERALL", (*metrics.OVERALL, given["G_MEAN"]))
+    report = reportgen.evaluate(table(35, 5, 10, 50), metric="g_mean", require=["beats-baseline", "g_mean >= 0.7"])
+    assert report.evaluation.models[0].metrics["g_mean"].value == pytest.approx((35 / 40 * 50 / 60) ** 0.5)
+    assert report.failures == []
+    assert "geometric mean of the classes" in report.files(["html"])["report.html"].decode()
+
+
+def test_the_architecture_names_real_files():
+    named = re.findall(r"`([\w/]+(?:\.py|/))`", text("docs/architecture.md"))
+    assert [
+        name
+        for name in named
+        if "NAME" not in name and not any(ROOT.glob(f"[rtd]*/**/{name.rstrip('/')}")) and not (ROOT / name).exists()
+    ] == []
 
 
 def test_the_reference_is_current():
