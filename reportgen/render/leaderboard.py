@@ -34,7 +34,8 @@ def leaderboard(page: Page, most: int | None = None) -> Grid:
         Row(model.name, cells, page.look(model), VERDICTS[model.vs_baseline.verdict], model.vs_baseline.verdict)
         for model, *cells in zip(models, *columns, strict=True)
     ]
-    return Grid("Model", [page.heading(key) for key in keys], rows + _constant_rows(page, keys), "Verdict")
+    headings, terms = [page.heading(key) for key in keys], [page.term(key) for key in keys]
+    return Grid("Model", headings, rows + _constant_rows(page, keys), "Verdict", terms=terms)
 
 
 def _constant_rows(page: Page, keys: list[str]) -> list[Row]:

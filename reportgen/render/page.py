@@ -83,3 +83,7 @@ class Page:
 
     def heading(self, key: str) -> str:
         return values.heading(self.report.definitions[key])
+
+    def term(self, key: str) -> str:
+        """The glossary entry that explains a metric."""
+        return self.report.definitions[key].average_of or key

@@ -30,6 +30,7 @@ class Grid:
     words: int = 0  # how many of the first cells are words, and so are set to the left
     more: list[Row] = field(default_factory=list)  # folded away on the screen, and left out on paper
     noun: str = "model"  # what those are
+    terms: list[str] = field(default_factory=list)  # the glossary entry of each heading
 
     def folded(self, after: int, noun: str) -> "Grid":
         return replace(self, rows=self.rows[:after], more=self.rows[after:], noun=noun)

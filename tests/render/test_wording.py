@@ -40,8 +40,8 @@ CASES = [
         (
             "Worse than the baseline on error rate. model is wrong on 13.4% of rows; "
             "always predicting “no” is wrong on 10.0%. It does find 60% of “yes” rows, which the baseline never does, "
-            "and on these rows it costs less than either constant answer when a missed “yes” is worth between 1.6 and "
-            "20 false alarms. Its balanced accuracy .74.8%. is above chance."
+            "and on these rows it costs less than always giving one answer when a missed “yes” is worth between "
+            "1.6 and 20 false alarms. Its balanced accuracy .74.8%. is above chance."
         ),
     ),
     (table(806, 94, 40, 60), {}, "It does find 60% of “no” rows.* missed “no” is worth between 1.6 and 20 "),
@@ -139,6 +139,11 @@ CASES = [
         {},
         "a does find 60% .* alarms. For b, that range is between 2.5 and 35 false alarms. For a, balanced accuracy",
     ),
+    (
+        binary(900).assign(y_score=lambda f: expit(logit(f.y_score) / 8)),
+        {},
+        "Its probabilities cannot be taken at face value: they are off by 2. points on average.$",
+    ),
     ({"a": table(35, 5, 10, 50), "b": table(30, 10, 8, 52)}, {}, "baseline’s errors.$"),
 ]
 
@@ -184,19 +189,19 @@ def wavy():
         (rescaled(slope=2, prevalence=0.5), "Over-confident: its probabilities are too close to 0 and 1"),
         (rescaled(slope=0.5, prevalence=0.5), "Under-confident"),
         (rescaled(slope=1.05, rows=200_000), "Slightly over-confident"),
-        (rescaled(shift=-1), "Under-estimates the chance of “1”: it says 26"),
-        (rescaled(shift=1), "Over-estimates the chance of “1”"),
+        (rescaled(shift=-1), "Badly under-estimates the chance of “1”: it says 26"),
+        (rescaled(shift=0.4), "Over-estimates the chance of “1”"),
         (rescaled(slope=-1).drop(columns="y_pred"), "The probabilities run the wrong way"),
         (rescaled(slope=2), "Under-estimates the chance of “1”: it says 38.1%"),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.9 - 0.8 * TRUTH}), "The probabilities run the wrong way"),
         (hard(misses=31, alarms=29), "Over-confident"),
         (votes(), "Under-confident"),
-        (hard(misses=60, alarms=5), "Under-estimates"),
-        (pd.DataFrame({"y_true": 0, "y_score": np.linspace(0.3, 0.9, 200)}), "Over-estimates"),
+        (hard(misses=60, alarms=5), "Badly under-estimates"),
+        (pd.DataFrame({"y_true": 0, "y_score": np.linspace(0.3, 0.9, 200)}), "Badly over-estimates"),
         (wavy(), "Off in places"),
         (tempered(1), "No sign of trouble"),
-        (tempered(2), "Over-confident: it is 8"),
-        (tempered(0.5), "Under-confident: it is 5"),
+        (tempered(2), "Badly over-confident: it is 8"),
+        (tempered(0.5), "Badly under-confident: it is 5"),
         (pd.DataFrame({"y_true": TRUTH, "y_score": TRUTH * 1.0 - 0.0}), "Too few rows, or too few mistakes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -211,7 +216,7 @@ def test_calibration(frame, start):
     [
         (
             rescaled(shift=2).drop(columns="y_pred"),
-            r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 38.7%",
+            r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 38.7% to 23.5%, but recall would fall from 9",
         ),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.2 + 0.6 * TRUTH}), "no other does better on error rate.$"),
         (binary().assign(y_pred=TRUTH[:200] * 1), "^No threshold gives exactly the reported predictions."),

@@ -12,6 +12,7 @@ from reportgen.render.wording.calibration import calibration_sentence
 
 TITLE, PLACE = "Calibration", 70
 KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
+HEADINGS = {"calibration_slope": "Slope (1 is ideal)", "calibration_intercept": "Intercept (0 is ideal)"}
 
 
 def view(page: Page) -> dict[str, Any] | None:
@@ -37,7 +38,7 @@ def view(page: Page) -> dict[str, Any] | None:
         )
         for index, ((model, _), *cells) in enumerate(zip(having, *columns, strict=True))
     ]
-    table = Grid("Model", [page.heading(key) for key in keys], rows).folded(MOST_DRAWN, "model")
+    table = Grid("Model", [HEADINGS.get(key) or page.heading(key) for key in keys], rows).folded(MOST_DRAWN, "model")
     return {"cards": cards, "table": table}
 
 
@@ -46,14 +47,15 @@ def _reliability(page: Page, model: Model, calibration: Calibration) -> Figure:
     labels = (
         ("Stated probability", "Share that are positive") if page.is_binary else ("Confidence", "Share that are right")
     )
-    with chart(f"Reliability diagram of {model.name}", SMALL, labels) as c:
+    with chart(f"Reliability diagram of {model.name}", SMALL, labels, y=(0, 1.14)) as c:
         c.line(BASELINE, [0, 1], [0, 1])
         stated = [b.predicted for b in bins]
         lows, highs = ([getattr(b.observed, end) for b in bins] for end in ("low", "high"))
         c.axes.vlines(stated, lows, highs, color=look.colour, linewidth=1.2, alpha=0.55)
         c.points(look, stated, [b.observed.value or 0 for b in bins], size=6)
         sizes = [f"{b.n:.0f}" if b.n < 1000 else abbreviated(b.n) for b in bins]
-        longest = max(map(len, sizes))
+        crowded = max(map(len, sizes)) > 2
         for b, rows in zip(bins, sizes, strict=True):
-            c.axes.text((b.start + b.end) / 2, 1.035, rows, ha="center", fontsize=7 if longest < 4 else 6)
+            raised = crowded and round(10 * b.start) % 2
+            c.axes.text((b.start + b.end) / 2, 1.125 if raised else 1.055, rows, ha="center", fontsize=8.5)
     return c.figure

@@ -44,7 +44,7 @@ def _table(page: Page, key: str, tests: list[tuple[Model, Comparison]]) -> Grid:
         changed = [Shown(count(rows)) for rows in fixed_and_broken(test, leader) or ()]
         cells, look = [_signed(gap, shown), *changed, Shown(p_value(test.p_adjusted))], page.look(model)
         rows.append(Row(look.name, cells, look, *_result(page, test, gap), axis.span(look, gap)))
-    counted = ["Rows the leader fixes", "Rows it breaks"] if tests[0][1].only_a_right is not None else []
+    counted = ["Only the leader right", "Only this one right"] if tests[0][1].only_a_right is not None else []
     headings = ["Gap, points" if in_points else "Gap", *counted, "Paired test"]
     return Grid("Model", headings, rows, axis=axis).featuring(page)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.evaluation import Metrics, Model
+from reportgen.evaluation import Estimate, Metrics, Model
 from reportgen.formatting import count, mid_sentence, p_value, quoted
 from reportgen.render.axis import Axis
 from reportgen.render.looks import BASELINE, Look
@@ -81,7 +81,7 @@ def _group(page: Page, key: str) -> str:
 def _side_by_side(page: Page, models: list[Model], keys: list[str], with_negative: bool = False) -> SideBySide:
     def row(key: str, metrics: list[Metrics], baseline: Metrics) -> tuple[str, Row]:
         cells = [*page.compared(key, metrics), page.bare(key, baseline.get(key))]
-        return page.report.definitions[key].average_of or key, Row(page.heading(key), cells)
+        return page.term(key), Row(page.heading(key), cells)
 
     groups: dict[str, list[tuple[str, Row]]] = defaultdict(list)
     for key in keys:
@@ -113,7 +113,7 @@ def _per_class(page: Page) -> list[dict[str, Any]]:
 
 def _classes(page: Page, model: Model, most: int) -> Grid:
     """The first metric is drawn too. Of many classes, the weakest on it come first."""
-    wanted = dict.fromkeys([page.lead.average_of or page.report.metric, *PER_CLASS])
+    wanted = dict.fromkeys([page.term(page.report.metric), *PER_CLASS])
     keys = [key for key in wanted if key in model.per_class[0].metrics and key != "error_rate"]
     sized = list(zip(model.per_class, page.report.class_counts, strict=True))
     drawn = {result.label: result.metrics[keys[0]] for result in model.per_class}
@@ -121,10 +121,14 @@ def _classes(page: Page, model: Model, most: int) -> Grid:
         sized = sorted(sized, key=lambda entry: 2 if (high := drawn[entry[0].label].high) is None else high)[:most]
     definition = page.report.definitions[keys[0]]
     axis = Axis.over((drawn[result.label] for result, _ in sized), definition.unit, definition.title)
+
+    def shown(key: str, estimate: Estimate) -> Shown:
+        return (page.show if key in (keys[0], "recall", "precision") else page.bare)(key, estimate)
+
     rows = [
         Row(
             result.label,
-            [*(page.show(key, result.metrics[key]) for key in keys), Shown(count(size))],
+            [*(shown(key, result.metrics[key]) for key in keys), Shown(count(size))],
             span=axis.span(page.look(model), drawn[result.label]),
         )
         for result, size in sized
@@ -142,14 +146,14 @@ def _ranks(page: Page) -> Grid:
 
 
 def _tests(page: Page) -> Grid:
-    headings, rows = ["Paired test", "Against the no-information rate"], []
+    headings, rows = ["Paired test"], []
     for model in page.models:
         test, look = model.vs_baseline, page.look(model)
-        texts = [p_value(test.p_value), "–" if test.nir_p_value is None else p_value(test.nir_p_value)]
+        texts = [p_value(test.p_value)]
         if page.is_binary:
             ratios = test.break_even_cost_ratios
             texts.append(cost_range(*ratios).replace("number of", "number") if ratios else "–")
-        rows.append(Row(look.name, list(map(Shown, texts)), look))
+        rows.append(Row(look.name, list(map(Shown, texts)), look, VERDICTS[test.verdict], test.verdict))
     if page.is_binary:
         headings.append("Pays off when a miss costs this many false alarms")
-    return Grid("Model", headings, rows).featuring(page)
+    return Grid("Model", headings, rows, "Verdict").featuring(page)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.evaluation import Cut, Model, Suggestion, Thresholds
-from reportgen.formatting import count, exact, percent
-from reportgen.render.figures import MUTED, WIDE, Figure, Frame, chart
+from reportgen.formatting import count, exact, listed, percent
+from reportgen.render.figures import MUTED, RULE, WIDE, Chart, Figure, Frame, chart
 from reportgen.render.looks import BASELINE, Look
 from reportgen.render.matrices import Cell, cell
 from reportgen.render.page import MOST_DRAWN, Page
@@ -93,6 +93,7 @@ def _scores_by_class(page: Page, model: Model, thresholds: Thresholds) -> Figure
             [100 * s for s in bins.positives], bins.edges, color=positive.colour, linewidth=1.5, clip_on=False
         )
         c.figure.legend += [(positive, ""), (negative, "")]
+        _mark_in_use(c, thresholds)
     return c.figure
 
 
@@ -115,12 +116,20 @@ def _sweep(page: Page, model: Model, thresholds: Thresholds, lead: str) -> Figur
             c.line(replace(look, name=title), places, values, "", linestyle=dashes, linewidth=width, clip_on=False)
         if lead == page.report.metric and (rule := page.report.baseline.best_rule.value) is not None:
             c.line(BASELINE, [start, end], [rule / scale] * 2, "")
+        _mark_in_use(c, thresholds)
     return c.figure
 
 
+def _mark_in_use(c: Chart, thresholds: Thresholds) -> None:
+    (start, end), at = _span(thresholds), thresholds.in_use
+    if at is not None and start <= at <= end:
+        c.axes.axvline(at, color=RULE, linewidth=1, zorder=1)
+        c.axes.text(at, 1.01, "in use", ha="center", fontsize=8, transform=c.axes.get_xaxis_transform())
+
+
 def _suggestions(page: Page, thresholds: Thresholds, lead: str) -> Grid:
-    """Goals that one threshold meets share a row."""
-    keys = list(dict.fromkeys([lead, "recall", "precision", "specificity"]))
+    """Goals that one threshold meets share a row. Only what the goals aim at has an interval."""
+    keys = list(dict.fromkeys(["recall", "precision", "specificity", lead]))
     flagged = {cut.threshold: cut.tp + cut.fp for cut in thresholds.cuts}
     by_threshold: dict[float, list[Suggestion]] = {}
     for suggestion in thresholds.suggestions:
@@ -128,8 +137,9 @@ def _suggestions(page: Page, thresholds: Thresholds, lead: str) -> Grid:
             by_threshold.setdefault(suggestion.threshold, []).append(suggestion)
     rows = []
     for threshold, same in by_threshold.items():
-        goals = ", ".join(goal(page, suggestion) for suggestion in same)
-        cells = [Shown(exact(threshold)), *(page.show(key, same[0].metrics[key]) for key in keys)]
+        goals, metrics = listed(goal(page, suggestion) for suggestion in same), same[0].metrics
+        cells = [Shown(exact(threshold)), *(page.show(key, metrics[key]) for key in keys[:2])]
+        cells += [page.bare(key, metrics[key]) for key in keys[2:]]
         rows.append(Row(goals[0].upper() + goals[1:], [*cells, Shown(count(flagged[threshold]))]))
     return Grid("Goal", ["Threshold", *map(page.heading, keys), "Rows flagged"], rows)
 

@@ -1,11 +1,13 @@
 """One plain sentence on whether a model's probabilities can be trusted."""
 
 from reportgen.evaluation import Diagnosis, Model
-from reportgen.formatting import percents, quoted
+from reportgen.formatting import percents, quoted, significant
 from reportgen.render.page import Page
+from reportgen.render.wording import Text, name, say
 
 # Enough rows make any departure significant. Within these, it is called slight.
 SLIGHT_SLOPE, SLIGHT_INTERCEPT, SLIGHT_ECE = 0.1, 0.1, 0.02
+BAD_ECE = 0.1
 
 
 def calibration_sentence(page: Page, model: Model) -> str:
@@ -14,20 +16,35 @@ def calibration_sentence(page: Page, model: Model) -> str:
     return ". It is also ".join([first[0].upper() + first[1:], *rest]) + "."
 
 
+def unreliable_probabilities(page: Page, model: Model) -> Text | None:
+    """For the verdict, and only where they are far off."""
+    if not _is_bad(model):
+        return None
+    whose = say("The probabilities of {}", name(model.name)) if len(page.models) > 1 else "Its probabilities"
+    points = significant(100 * (model.metrics["ece"].value or 0))
+    return say("{} cannot be taken at face value: they are off by {} points on average.", whose, points)
+
+
+def _is_bad(model: Model) -> bool:
+    return "ece" in model.metrics and model.metrics["ece"].is_above(BAD_ECE)
+
+
 def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     assert model.calibration is not None
-    bins = model.calibration.bins
+    bins, first = model.calibration.bins, model.calibration.diagnoses[0]
     rows = sum(b.n for b in bins)
     stated, seen = percents(
         sum(b.n * b.predicted for b in bins) / rows, sum(b.n * (b.observed.value or 0) for b in bins) / rows
     )
 
-    def slightly(key: str, ideal: float, margin: float) -> str:
+    def degree(key: str, ideal: float, margin: float) -> str:
         estimate = model.metrics[key]
+        if _is_bad(model) and diagnosis == first:
+            return "badly "
         return "slightly " if estimate.is_above(ideal - margin) and estimate.is_below(ideal + margin) else ""
 
-    shape = slightly("calibration_slope", 1, SLIGHT_SLOPE)
-    level = slightly("calibration_intercept", 0, SLIGHT_INTERCEPT)
+    shape = degree("calibration_slope", 1, SLIGHT_SLOPE)
+    level = degree("calibration_intercept", 0, SLIGHT_INTERCEPT)
     positive = quoted(page.report.positive or "")
     on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of {page.rows_noun}"
@@ -38,7 +55,7 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
         "borderline": "borderline: one figure hints at a fault, but among three checks chance could explain that",
         "too_few_rows": "too few rows, or too few mistakes, to judge the probabilities",
         "reversed": "the probabilities run the wrong way: the higher they are, the less often they come true",
-        "uneven": f"{slightly('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",
+        "uneven": f"{degree('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",
         "over_estimates": f"{level}over-estimates the chance of {positive}: {on_average}",
         "under_estimates": f"{level}under-estimates the chance of {positive}: {on_average}",
         "over_confident": f"{shape}over-confident: its probabilities are too close to 0 and 1"

@@ -1,6 +1,6 @@
 """What may be said of a threshold. It is picked on these rows, so every sentence is about them alone."""
 
-from reportgen.evaluation import Model, Suggestion, Thresholds
+from reportgen.evaluation import Cut, Model, Suggestion, Thresholds
 from reportgen.formatting import exact, mid_sentence, percent
 from reportgen.render.page import Page
 
@@ -8,7 +8,7 @@ from reportgen.render.page import Page
 def goal(page: Page, suggestion: Suggestion) -> str:
     definition = page.report.definitions[suggestion.metric]
     if suggestion.goal == "youden":
-        return "Youden’s J"
+        return "best balanced accuracy (Youden’s J)"
     if suggestion.target is not None:
         return f"{percent(suggestion.target, 0)} {mid_sentence(definition.title)}"
     return f"{'best' if definition.higher_is_better else 'lowest'} {mid_sentence(definition.title)}"
@@ -30,4 +30,14 @@ def advice(page: Page, model: Model, thresholds: Thresholds) -> str:
     if abs(most - now) < 1e-12:
         return f"{in_use} On these rows, no other does better on {title}."
     most_text, now_text = page.values(key, most, now)
-    return f"{in_use} On these rows, {how} would take {title} from {now_text} to {most_text}."
+    changes = [f"{title} from {now_text} to {most_text}", *_price(page, used, best)]
+    return f"{in_use} On these rows, {how} would take {', but '.join(changes)}."
+
+
+def _price(page: Page, used: Cut, best: Cut) -> list[str]:
+    """What the gain costs: a higher threshold finds fewer, and a lower one clears fewer."""
+    key = "recall" if best.threshold > used.threshold else "specificity"
+    before, after = used.metrics[key], best.metrics[key]
+    if before is None or after is None or after >= before:
+        return []
+    return ["{} would fall from {} to {}".format(key, *page.values(key, before, after))]

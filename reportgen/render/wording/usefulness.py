@@ -83,8 +83,8 @@ def _pays_off(page: Page, model: Model) -> Text | None:
     if (payoff := _payoff(page, model)) is None:
         return None
     return say(
-        "{} does find {} of {} rows, which the baseline never does, and on these rows it costs less than either "
-        "constant answer when a missed {} is worth {}.",
+        "{} does find {} of {} rows, which the baseline never does, and on these rows it costs less than always "
+        "giving one answer when a missed {} is worth {}.",
         *("It" if len(page.models) == 1 else name(model.name), payoff.found, payoff.rare, payoff.rare, payoff.costs),
     )
 

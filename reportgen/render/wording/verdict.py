@@ -7,6 +7,7 @@ from reportgen.evaluation import Model, Verdict
 from reportgen.formatting import mid_sentence, p_value, percent, quoted
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
+from reportgen.render.wording.calibration import unreliable_probabilities
 from reportgen.render.wording.slices import weak_slices
 from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, to_settle
 from reportgen.render.wording.usefulness import cheapest, still_useful
@@ -23,7 +24,7 @@ def verdict_of(page: Page) -> Conclusion:
     body = [joined(_leader(page), _doubt(page)), lead_over_others(page), cheapest(page)]
     if page.report.metric in ("error_rate", "accuracy"):
         body += still_useful(page)
-    body.append(weak_slices(page, page.focus))
+    body += [weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
     verdicts = {model.vs_baseline.verdict for model in page.models}
     tone: Verdict = page.leader.vs_baseline.verdict
     if tone == "worse" and len(verdicts) > 1:
