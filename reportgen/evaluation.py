@@ -11,6 +11,7 @@ Diagnosis = Literal[
     "no_sign_of_trouble",
     "borderline",
     "too_few_rows",
+    "wrongly_certain",
     "over_confident",
     "under_confident",
     "over_estimates",
@@ -207,6 +208,8 @@ class CalibrationBin(Record, frozen=True):
 class Calibration(Record, frozen=True):
     bins: list[CalibrationBin]
     diagnoses: list[Diagnosis]
+    certain: float = 0  # the rows with a probability of exactly 0 or 1
+    certain_and_wrong: float = 0
 
 
 class Slice(Record, frozen=True):
@@ -238,6 +241,7 @@ class Spread(Record, frozen=True):
     sd: float
     lowest: float
     highest: float
+    count: int = 0
 
 
 class Mistake(Record, frozen=True):
@@ -271,6 +275,7 @@ class Model(Record, frozen=True):
     repeats: list[Fold] = []
     repeat_spread: dict[str, Spread] = {}
     mistakes: list[Mistake] = []
+    unscored: float = 0  # the rows that its score metrics leave out
 
 
 class Rule(Record, frozen=True):
@@ -307,7 +312,6 @@ class Standing(Record, frozen=True):
     established: bool
     level_with: list[str]
     rows_to_settle: int | None
-    unscored: float = 0  # where a score metric leads: the rows that some model has no score for
 
 
 class Requirement(Record, frozen=True):
@@ -344,6 +348,11 @@ class Evaluation(Record, frozen=True):
     shared_mistakes: SharedMistakes | None = None
     candidate: str | None = None
     author_notes: str = ""  # Markdown
+
+    def leaves_out(self, model: Model, key: str) -> float:
+        """The rows that a model's metric does not cover."""
+        definition = self.definitions[key]
+        return model.unscored if definition.family in ("ranking", "probability") else 0
 
     @property
     def ranked(self) -> list[Model]:

@@ -58,11 +58,8 @@ class Study:
 
     @cached_property
     def scored_by_all(self) -> "Study":
-        """Where score metrics are compared. On its own rows, a model would gain by skipping the hard ones."""
-        if not self.pairs or not any(entrant.unscored for entrant in self.entrants):
-            return self
-        batches = ScoredByAll(self.predictions.batches)
-        return Study(replace(self.predictions, batches=batches, strata=()), self.options)
+        """Where a model that lacks scores is compared. On its own rows, it would gain by skipping the hard ones."""
+        return Study(replace(self.predictions, batches=ScoredByAll(self.predictions.batches), strata=()), self.options)
 
     def unscored(self, metric: Metric, model: int) -> float:
         """The rows that this metric of this model leaves out."""
@@ -126,7 +123,11 @@ class Study:
         """Where a score metric leads, each model also meets the baseline of its own scored rows."""
         entrants: dict[Who, Entrant] = dict([*enumerate(self.entrants), *self.subsets.items()])
         if not isinstance(self.lead, LabelMetric):
-            entrants |= {BaselineOf(i): self.baseline(e.tally.scored, True) for i, e in enumerate(self.entrants)}
+            entrants |= {
+                BaselineOf(i): self.baseline(e.tally.scored, True)
+                for i, e in enumerate(self.entrants)
+                if e.tally.scored.any()
+            }
         return {who: entrant.scoring for who, entrant in entrants.items() if entrant.scoring}
 
     def _second_pass(self) -> dict[Product, float]:

@@ -32,7 +32,7 @@ def history_of(entries: list[Entry]) -> dict[str, Any] | None:
         Showing(link, run, result.model, estimate)
         for link, run in entries
         for result in run.results
-        if key in result.metrics and (estimate := result.metrics[key].defined)
+        if key in result.metrics and key not in result.partial and (estimate := result.metrics[key].defined)
     ]
     if len({showing.link for showing in showings}) < 2:
         return None
@@ -47,6 +47,7 @@ def history_of(entries: list[Entry]) -> dict[str, Any] | None:
         "heading": heading(definition),
         "ranked": list(zip(top, show_together(definition, [Estimate(*s.estimate) for s in top]), strict=True)),
         "left_out": len(ranked) - len(top),
+        "partial": sum(key in result.partial for run in runs for result in run.results),
         "baseline": "undefined" if baseline is None else texts(definition, baseline)[0],
         "levels": sorted({f"{100 * run.confidence:g}%" for run in runs}),
         "trend": chosen and _trend([chosen[link] for link, _ in entries if link in chosen], definition, baseline),

@@ -29,4 +29,5 @@ def index_page(runs: Mapping[str, Summary], broken: Sequence[str], title: str, t
 
 def _lead(run: Summary, result: Result) -> str:
     definition = run.definitions[run.metric]
-    return f"{mid_sentence(definition.title)} {bare(definition, result.metrics.get(run.metric)).value}"
+    value = bare(definition, result.metrics.get(run.metric)).value
+    return f"{mid_sentence(definition.title)} {value}" + " on some rows" * (run.metric in result.partial)

@@ -1,6 +1,6 @@
 """What the index needs of a run. It is kept beside the run's pages, so an unchanged run is not opened again."""
 
-from reportgen.evaluation import Definition, Estimate, Evaluation, Record, TestSet, Verdict
+from reportgen.evaluation import Definition, Estimate, Evaluation, Model, Record, TestSet, Verdict
 from reportgen.render.page import Page
 from reportgen.render.wording.verdict import verdict_of
 
@@ -10,6 +10,12 @@ COMMON_METRICS = ("error_rate", "roc_auc")  # runs that lead with different metr
 class Result(Record, frozen=True):
     model: str
     metrics: dict[str, Estimate]
+    partial: list[str]  # the metrics that leave rows out
+
+    @classmethod
+    def of(cls, report: Evaluation, model: Model, keys: list[str]) -> "Result":
+        metrics = {key: model.metrics[key] for key in keys if key in model.metrics}
+        return cls(model.name, metrics, [key for key in metrics if report.leaves_out(model, key)])
 
 
 class Summary(Record, frozen=True):
@@ -54,7 +60,7 @@ class Summary(Record, frozen=True):
             metric=report.metric,
             definitions={key: report.definitions[key] for key in keys},
             baselines=baselines | {report.metric: report.baseline.best_rule.value},
-            results=[Result(m.name, {key: m.metrics[key] for key in keys if key in m.metrics}) for m in report.ranked],
+            results=[Result.of(report, model, keys) for model in report.ranked],
             headline=str(conclusion.headline),
             tone=conclusion.tone,
             requirements=len(report.requirements),

@@ -162,7 +162,7 @@ def test_skipping_hard_rows_wins_nothing(metric):
     gap = next(c for c in report.comparisons if c.metric == metric)
     assert (gap.difference.value, gap.p_value) == (0, 1)
     assert (report.standing.leader, report.standing.established) == ("b", False)
-    assert report.standing.unscored == (binary(600).y_pred != binary(600).y_true).sum()
+    assert report.models[1].unscored == (binary(600).y_pred != binary(600).y_true).sum()
     assert [r.reason.startswith("it has no score for") and not r.passed for r in report.requirements] == [True] * 4
     assert "No winner is named" in verdict(**skipping_the_hard_rows(), metric=metric)
 
@@ -173,6 +173,35 @@ def test_scores_are_compared_on_the_rows_that_all_models_have():
     report, common = (evaluation(rows, metric="roc_auc") for rows in (frame, frame[50:]))
     assert report.comparisons[0].difference.defined == pytest.approx(common.comparisons[0].difference.defined)
     assert report.standing.established  # the leader skips nothing
+
+
+@pytest.mark.parametrize("lacking", ["old", "third"])
+def test_another_models_missing_scores_let_nothing_pass(lacking):
+    frame = two_models(1000, noise=4)
+    scores = {"old": frame.prob_a, "new": frame.prob_b, "third": frame.prob_a}
+    scores[lacking] = frame.prob_a.where((frame.prob_b - frame.prob_a) * (frame.y_true - 0.5) > 0)
+    rules = ["beats old", "within 0.01 of old"]
+    report = evaluation(y_true=frame.y_true, y_score=scores, metric="roc_auc", candidate="new", require=rules)
+    assert len(report.failures) == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"group": "g"}], ids=str)
+def test_models_with_no_scored_row_in_common_are_not_compared(options):
+    frame = two_models().assign(w=[1, 2] * 150, g=np.arange(300) // 2)
+    frame.loc[:149, "prob_a"] = frame.loc[150:, "prob_b"] = np.nan
+    report = evaluation(frame, metric="roc_auc", **options)
+    assert report.standing is None
+    assert "roc_auc" not in [comparison.metric for comparison in report.comparisons]
+
+
+def test_noise_does_not_beat_the_baseline_on_the_average_precision_of_many_labels():
+    def wins(seed):
+        rng = np.random.default_rng(seed)
+        truth = 0.8 * rng.normal(size=(200, 1)) + 0.6 * rng.normal(size=(200, 30)) > 0.8
+        report = evaluation(y_true=truth.astype(int), y_score=rng.random((200, 30)), metric="average_precision")
+        return report.models[0].vs_baseline.verdict == "better"
+
+    assert sum(map(wins, range(20))) <= 1
 
 
 def seeded(**errors):
@@ -215,3 +244,26 @@ def test_probabilities_of_0_and_1_do_not_bend_the_calibration_slope():
     certain = pd.concat([frame, pd.DataFrame({"y_true": [1, 0, 1], "y_score": [0.0, 0.0, 1.0]})])
     slopes = [evaluation(rows).models[0].metrics["calibration_slope"].defined for rows in (frame, certain)]
     assert slopes[0] == pytest.approx(slopes[1])
+
+
+def test_one_lucky_seed_passes_no_requirement():
+    rules = ["beats-baseline", "accuracy >= 0.52"]
+    assert len(evaluation(seeded(a=[200, 1020, 1040]), require=rules).failures) == 2
+    assert evaluation(seeded(a=[200, 800, 900]), require=rules).failures == []
+
+
+def test_a_slice_is_not_weak_for_its_mix_of_classes():
+    def is_flagged(seed):
+        rng, rare = np.random.default_rng(seed), np.arange(3300) >= 300
+        truth = rng.random(3300) < np.where(rare, 0.1, 0.5)
+        frame = pd.DataFrame({"y_true": truth, "y_pred": rng.random(3300) < np.where(truth, 0.7, 0.05), "rare": rare})
+        return any(s.p_worse_than_rest < 0.05 for s in evaluation(frame, slice="rare", metric="f1").models[0].slices)
+
+    assert sum(map(is_flagged, range(30))) <= 2
+
+
+def test_a_slope_that_leaves_out_wrong_certainties_passes_no_rule():
+    certain = pd.DataFrame({"y_true": [1, 0, 0] * 100, "y_score": 0.0})
+    frame = pd.concat([binary(3000).drop(columns="y_pred"), certain])
+    (failure,) = evaluation(frame, require="calibration_slope >= 0.5").failures
+    assert "too often wrong" in failure.reason

@@ -194,7 +194,7 @@ def wavy():
         (rescaled(slope=-1).drop(columns="y_pred"), "The probabilities run the wrong way"),
         (rescaled(slope=2), "Under-estimates the chance of “1”: it says 38.1%"),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.9 - 0.8 * TRUTH}), "The probabilities run the wrong way"),
-        (hard(misses=31, alarms=29), "Over-confident"),
+        (hard(misses=31, alarms=29), "Too certain: it says 0 or 1 on 460 rows, and is wrong on 60."),
         (votes(), "Under-confident"),
         (hard(misses=60, alarms=5), "Badly under-estimates"),
         (pd.DataFrame({"y_true": 0, "y_score": np.linspace(0.3, 0.9, 200)}), "Badly over-estimates"),
@@ -216,13 +216,14 @@ def test_calibration(frame, start):
     [
         (
             rescaled(shift=2).drop(columns="y_pred"),
-            r"match a threshold of 0.5. .* 0.8\d+ would take error rate from 38.7% to 23.5%, but recall would fall from 9",
+            r"threshold of 0.5. .* 0.8\d+ would take error rate from 38.7% to 23.5%, but recall would fall from 9",
         ),
         (pd.DataFrame({"y_true": TRUTH, "y_score": 0.2 + 0.6 * TRUTH}), "no other does better on error rate.$"),
         (binary().assign(y_pred=TRUTH[:200] * 1), "^No threshold gives exactly the reported predictions."),
         (binary(prevalence=0.1, skill=0.01).assign(y_score=lambda f: 0.9 - f.y_true / 9, y_pred=1), "flagging no row"),
+        (binary().assign(y_score=lambda f: f.y_score[:150]), "On the 150 rows with scores, "),
     ],
-    ids=["better", "best", "unmatched", "none"],
+    ids=["better", "best", "unmatched", "none", "unscored"],
 )
 def test_threshold_advice(frame, pattern):
     page = Page(evaluation(frame))

@@ -155,3 +155,13 @@ def test_a_stored_report_of_results_that_have_changed_is_not_published(files, so
     (message,) = build().broken
     assert "m.csv has changed since" in message
     assert "runs/a/report.html" not in Path("site/index.html").read_text()
+
+
+def test_a_model_that_skips_rows_is_not_ranked_on_its_scores(files):
+    full = binary(120).assign(id=range(120))
+    skipping = full.assign(y_score=full.y_score.where(full.y_pred == full.y_true))
+    files({"runs/a/full.csv": full, "runs/b/full.csv": full, "runs/c/skipping.csv": skipping})
+    runs, history = build(metric="roc_auc").index.read_text().split('<section id="set-')
+    assert "ROC AUC 1.000 on some rows" in runs
+    assert "skipping" not in history
+    assert "lacking some scores: 1 model" in history

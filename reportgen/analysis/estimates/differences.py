@@ -1,7 +1,7 @@
 """Paired differences between two sets of predictions for the same rows: an interval and a test."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.stats.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
 from reportgen.analysis.stats.significance import mcnemar, mcnemar_z
 from reportgen.analysis.task import Task
-from reportgen.evaluation import Estimate
+from reportgen.evaluation import Estimate, Spread
 from reportgen.predictions import Floats
 
 # A lead is claimed on these draws, so they imagine a whole row in each of a binary task's cells.
@@ -40,29 +40,27 @@ class Difference:
         """An approximate test proves no more than the sign test would if all of these units went one way."""
         return self.no_surer_than(min(2 ** (1 - units), 1), alpha)
 
-    def across_repeats(self, spreads: Sequence[tuple[float, int]], alpha: float) -> "Difference":
-        """Allows for what training again would change, from each model's standard deviation and number of repeats.
+    def across_repeats(self, spreads: Iterable[Spread | None], alpha: float) -> "Difference":
+        """Allows for what training again would change: Welch's margin for the repeats joins that for the rows.
 
-        Welch's test, with the test rows as a third source of variance. More rows alone may never settle the gap.
+        More rows alone may then never settle the gap.
         """
         gap = self.estimate.defined
-        parts = [(sd * sd / repeats, repeats - 1) for sd, repeats in spreads if sd > 1e-12]
+        parts = [(s.sd**2 / s.count, s.count - 1) for s in spreads if s and s.sd > 1e-12]
         if gap is None or not parts:
             return self
+        variance = sum(part for part, _ in parts)
+        freedom = variance**2 / sum(part * part / own for part, own in parts)
 
-        def combined(of_rows: float) -> tuple[float, float]:
-            variance = of_rows**2 + sum(part for part, _ in parts)
-            return math.sqrt(variance), variance**2 / sum(part * part / freedom for part, freedom in parts)
+        def widened(below: float, above: float, level: float) -> tuple[float, float]:
+            margin = math.sqrt(variance) * float(special.stdtrit(freedom, level / 2))
+            return gap.value - math.hypot(below, margin), gap.value + math.hypot(above, margin)
 
-        def margin(plain: float) -> float:
-            error, freedom = combined(plain / z_score(alpha))
-            return -error * float(special.stdtrit(freedom, alpha / 2))
-
-        p_value = self.p_value
-        if p_value < 1 and gap.value:
-            error, freedom = combined(abs(gap.value) / z_score(p_value))
-            p_value = max(p_value, 2 * float(special.stdtr(freedom, -abs(gap.value) / error)))
-        wider = Estimate(gap.value, gap.value - margin(gap.value - gap.low), gap.value + margin(gap.high - gap.value))
+        p_value = 1.0
+        if self.p_value < 1:
+            error = abs(gap.value) / z_score(self.p_value)  # the one that the rows' own test implies
+            p_value = Uncertain(gap.value, lambda at: widened(z_score(at) * error, z_score(at) * error, at)).p_value()
+        wider = Estimate(gap.value, *widened(gap.value - gap.low, gap.high - gap.value, alpha))
         return Difference(wider, self.p_value, 0).no_surer_than(p_value, alpha)
 
     def no_surer_than(self, p_value: float, alpha: float) -> "Difference":

@@ -88,13 +88,19 @@ class Evidence:
             draws.append(statistic(*(counts_of_cells(truth, p, mass, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
 
-    def subsample(self, statistic: Callable[[Counts], Floats], rows: int, mass: Floats) -> Floats:
-        """Draws of a statistic on this many rows, which fall into the cells in proportion to `mass`."""
-        rng, shares = np.random.default_rng(SEED), mass / mass.sum()
-        sizes = _blocks(len(shares) + self.task.classes, budget=1_000_000, most=20_000)
-        return np.concatenate(
-            [statistic(self.counts_of(rng.multinomial(rows, shares, n).astype(float))) for n in sizes]
-        )
+    def subsample(self, statistic: Callable[[Counts], Floats], rows: int, seen: Floats, mix: Floats) -> Floats:
+        """Draws of a statistic on this many rows, with `mix` for their true answers.
+
+        Each answer's rows fall into its cells at rates that are drawn too, from the counts in `seen`.
+        """
+        rng, truth = np.random.default_rng(SEED), self.answers[0]
+        shape = seen + 1 / np.bincount(truth)[truth]
+        draws = []
+        for size in _blocks(len(seen) + self.task.answers, budget=1_000_000, most=20_000):
+            rates = rng.standard_gamma(shape, (size, len(shape))) + 1e-300
+            shares = rates * (mix / mix.sum())[truth] / sum_by(truth, rates, self.task.answers)[:, truth]
+            draws.append(statistic(self.counts_of(rng.multinomial(rows, shares * (1 - 1e-12)).astype(float))))
+        return np.concatenate(draws)
 
     def resample_classes(self, statistic: Callable[[Counts], Floats], effect: Floats) -> Floats:
         """Draws of a per-class statistic, with each class as its own two-by-two table: (..., draws, class)."""

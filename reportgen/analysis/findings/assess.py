@@ -19,7 +19,7 @@ from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
 from reportgen.analysis.stats.significance import rows_to_settle
 from reportgen.analysis.study import Study
 from reportgen.analysis.tallies.baseline import majority
-from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Metrics, Model, Rule, VsBaseline
+from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Metrics, Model, Rule, Spread, VsBaseline
 
 CURVE_POINTS, CLASS_CURVE_POINTS = 250, 40
 CLASSES_WITH_CURVES = 12
@@ -36,7 +36,7 @@ def assess_model(study: Study, index: int, curved: set[int]) -> Model:
         name=study.names[index],
         rank=1,
         metrics=metrics,
-        vs_baseline=_judge(study, index),
+        vs_baseline=_judge(study, index, metrics, repeat_spread.get(study.lead.key)),
         per_class=_per_class(study, entrant, metrics, curved),
         confusion=_confusion(study, entrant),
         curves=curves_of(ranked.ranking, CURVE_POINTS) if ranked else None,
@@ -48,6 +48,7 @@ def assess_model(study: Study, index: int, curved: set[int]) -> Model:
         repeats=repeats,
         repeat_spread=repeat_spread,
         mistakes=mistakes.named(study.answer_name) if mistakes else [],
+        unscored=entrant.unscored,
     )
 
 
@@ -122,13 +123,16 @@ def _per_class(study: Study, entrant: Entrant, overall: Metrics, curved: set[int
     return [result(label) for label in range(task.classes)]
 
 
-def _judge(study: Study, index: int) -> VsBaseline:
+def _judge(study: Study, index: int, metrics: Metrics, repeats: Spread | None) -> VsBaseline:
     evidence, lead = study.entrants[index].evidence, study.lead
     if isinstance(lead, LabelMetric) and evidence:
         contest = contests.against_constants(evidence, lead)
         gap, rival = contest.gap, study.name_of(contest.rival)
     else:
         gap, rival = study.score_difference(lead.key, index, None) or differences.UNDEFINED, None
+    own, ahead = metrics[lead.key].value, gap.estimate.value
+    if repeats and own is not None and ahead is not None and repeats.lowest <= own - ahead <= repeats.highest:
+        gap = gap.across_repeats([repeats], study.alpha)  # the repeats disagree, so pooling them proves too much
     verdict = contests.verdict(gap, lead.sign, study.alpha)
     return VsBaseline(
         verdict=verdict,

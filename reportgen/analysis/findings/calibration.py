@@ -45,7 +45,8 @@ def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tu
         metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
         for metric, value in found.items()
     }
-    return Calibration(bins, _diagnose(points, ece, slope, intercept, binary, alpha)), metrics
+    diagnoses = _diagnose(points, ece, slope, intercept, binary, alpha)
+    return Calibration(bins, diagnoses, *(round(mass * effect, 9) for mass in points.certainties())), metrics
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
@@ -105,11 +106,10 @@ class _Points:
         slope = None if separated else _logistic(np.stack([ones, p.logits], 1), 0 * ones, p.outcome, p.mass)
         return slope, _logistic(ones[:, None], p.logits, p.outcome, p.mass)
 
-    def is_wrongly_certain(self, alpha: float) -> bool:
-        """Whether probabilities of 0 and 1 fail more often than rounding would explain."""
-        certain = float(self.mass @ self.certain)
-        wrong = float(self.mass @ (self.certain & (self.outcome != (self.logits > 0))))
-        return bool(wrong and proportion(wrong / certain, certain).estimate(alpha).is_above(ROUNDING))
+    def certainties(self) -> tuple[float, float]:
+        """The mass with a probability of 0 or 1, and how much of it is wrong."""
+        wrong = self.certain & (self.outcome != (self.logits > 0))
+        return float(self.mass @ self.certain), float(self.mass @ wrong)
 
     def surplus(self) -> Uncertain:
         """Events seen less events forecast. Unlike the intercept, it stays sound at probabilities of 0 and 1."""
@@ -173,11 +173,15 @@ def _diagnose(
         signs = {
             "over_estimates": too_high,
             "under_estimates": too_low,
-            "over_confident": shape.is_below(1) or (points.is_wrongly_certain(alpha / 3) and not shape.is_above(1)),
+            "over_confident": shape.is_below(1),
             "under_confident": shape.is_above(1),
         }
     else:  # the probability is a confidence, so its level is what over- and under-confident mean
         signs = {"over_confident": too_high, "under_confident": too_low}
+    certain, wrong = points.certainties()
+    signs["wrongly_certain"] = bool(
+        wrong and proportion(wrong / certain, certain).estimate(alpha / 3).is_above(ROUNDING)
+    )
     if found := [diagnosis for diagnosis, seen in signs.items() if seen]:
         return found
     if shape.is_below(1) or shape.is_above(1) or ece.estimate(alpha / 3).is_above(0):

@@ -21,7 +21,7 @@ def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparis
     standing = None
     for key in dict.fromkeys([study.lead.key, ERROR_RATE.key, ROC_AUC.key]):
         gaps = {
-            (a, b): gap.across_repeats(_spreads(key, models[a], models[b]), study.alpha).within(
+            (a, b): gap.across_repeats([m.repeat_spread.get(key) for m in (models[a], models[b])], study.alpha).within(
                 study.catalogue.all[key]
             )
             for a, b in study.pairs
@@ -43,10 +43,6 @@ def ranks(values: Sequence[float | None], sign: int) -> list[int]:
     return [1 + int((merits > merit + 1e-12).sum()) for merit in merits]
 
 
-def _spreads(key: str, *models: Model) -> list[tuple[float, int]]:
-    return [(model.repeat_spread[key].sd, len(model.repeats)) for model in models if key in model.repeat_spread]
-
-
 def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
     both = study.tally.both_right
     assert both is not None
@@ -56,7 +52,8 @@ def _only_right(study: Study, a: int, b: int) -> tuple[float, float]:
 def _difference(study: Study, key: str, a: int, b: int) -> Difference | None:
     metric, task = study.catalogue.all[key], study.task
     if not isinstance(metric, LabelMetric):
-        return study.scored_by_all.score_difference(key, a, b)
+        lacks = study.unscored(metric, a) or study.unscored(metric, b)
+        return (study.scored_by_all if lacks else study).score_difference(key, a, b)
     first, second = study.entrants[a].evidence, study.entrants[b].evidence
     if first is None or second is None:
         return None
@@ -97,9 +94,12 @@ def _standing(
         return ahead and adjusted[pairs[other]] < study.alpha and not skips_more
 
     level = [other for other in rest if not is_beaten(other)]
-    unscored = 0 if isinstance(study.lead, LabelMetric) else study.scored_by_all.unscored(study.lead, leader)
     needed = None
-    if level and not unscored and (gap := gaps.get(pairs[level[0]])):
+    if (
+        level
+        and not any(study.unscored(study.lead, model) for model in (leader, *level))
+        and (gap := gaps.get(pairs[level[0]]))
+    ):
         still_open = max(sum(p >= study.alpha for p in adjusted.values()), 1)
         needed = rows_to_settle(study.rows, gap.z, study.alpha / still_open)
-    return Standing(study.names[leader], not level, [study.names[other] for other in level], needed, unscored)
+    return Standing(study.names[leader], not level, [study.names[other] for other in level], needed)

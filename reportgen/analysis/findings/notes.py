@@ -19,7 +19,7 @@ def notes_on(study: Study, models: Sequence[Model]) -> Iterator[Note]:
     yield from _class_notes(study)
     yield from _design_notes(study)
     if any(e.unscored for e in study.entrants) and study.pairs and sum(bool(e.scoring) for e in study.entrants) > 1:
-        yield Note("Score metrics are compared on the rows that every model has scores for.", "info")
+        yield Note("A model that lacks scores is compared on the rows that every model has scores for.", "info")
     for model, entrant in zip(models, study.entrants, strict=True):
         yield from _model_notes(study, model, entrant)
         yield from _grid_notes(model, entrant)
@@ -69,7 +69,10 @@ def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]
     name, tally, evidence = quoted(model.name), entrant.tally, entrant.evidence
     if evidence and (blank := evidence.mass @ (evidence.answers[1] == study.task.answers)):
         text = f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong"
-        yield Note(f"{text}. They lower its recall, but not its precision.", "warning")
+        if study.task.label_sets is None:
+            yield Note(f"{text}. They lower its recall, but not its precision.", "warning")
+        else:
+            yield Note(f"{text} in error rate, and as having no label in the other metrics.", "warning")
     if entrant.unscored:
         text = f"{name} has no finite score for {counted(entrant.unscored, 'row')}, left out of the score metrics only."
         if not isinstance(study.lead, LabelMetric):

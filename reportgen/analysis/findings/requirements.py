@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.analysis.metrics.declaration import Metric
+from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE
 from reportgen.analysis.study import Study
 from reportgen.errors import InputError, did_you_mean
 from reportgen.evaluation import Comparison, Estimate, Model, Requirement
@@ -12,6 +13,7 @@ from reportgen.formatting import counted, mid_sentence, numbers, p_value, percen
 
 NUMBER = r"(?P<number>[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?P<percent>%?)"
 FORMS = "Write 'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'."
+FITTED = (CALIBRATION_SLOPE, CALIBRATION_INTERCEPT)
 Outcome = tuple[bool, str]
 Test = Callable[[Model], Outcome]
 
@@ -68,16 +70,16 @@ class _Rule:
             )
         return margin
 
-    def _leaves_rows_out(self, metric: Metric, model: Model) -> Outcome | None:
-        """A model must not pass by skipping the hard rows."""
-        rows = self.study.unscored(metric, self.study.names.index(model.name))
-        reason = (
-            f"it has no score for {counted(rows, 'row')}, so its {mid_sentence(metric.title)} on all rows is unknown"
-        )
-        return (False, reason) if rows else None
+    def _leaves_rows_out(self, metric: Metric, *names: str) -> Outcome | None:
+        """Nothing passes on a choice of rows."""
+        for name in names:
+            if rows := self.study.unscored(metric, self.study.names.index(name)):
+                who, title = "it" if name == names[0] else quoted(name), mid_sentence(metric.title)
+                return False, f"{who} has no score for {counted(rows, 'row')}, so its {title} on all rows is unknown"
+        return None
 
     def _beats_baseline(self, model: Model) -> Outcome:
-        if failure := self._leaves_rows_out(self.study.lead, model):
+        if failure := self._leaves_rows_out(self.study.lead, model.name):
             return failure
         test, metric = model.vs_baseline, mid_sentence(self.study.lead.title)
         finding = {"better": "better than", "worse": "worse than", "inconclusive": "not shown to be better than"}
@@ -106,9 +108,14 @@ class _Rule:
             found, title = estimate.defined, mid_sentence(metric.title)
             if found is None:
                 return False, f"{title} is undefined, since {estimate.reason}"
-            if failure := self._leaves_rows_out(metric, model):
+            if failure := self._leaves_rows_out(metric, model.name):
                 return failure
-            end = found.low if at_least else found.high
+            if metric in FITTED and model.calibration and "wrongly_certain" in model.calibration.diagnoses:
+                return False, f"{title} leaves out its probabilities of 0 and 1, which are too often wrong"
+            ends = [found.low, found.high]
+            if spread := model.repeat_spread.get(key):
+                ends += [spread.lowest, spread.highest]
+            end = min(ends) if at_least else max(ends)
             passed = (end == level and match["sign"].endswith("=")) or (end > level if at_least else end < level)
             value, worst, _ = _shown(metric, found.value, end, level)
             return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}"
@@ -123,7 +130,7 @@ class _Rule:
         if gap is None:
             why = "their rows cannot be paired" if not self.study.pairs else f"{title} is undefined for one of them"
             return False, f"it cannot be compared with {quoted(other)}, since {why}"
-        if failure := self._leaves_rows_out(lead, model):
+        if failure := self._leaves_rows_out(lead, model.name, other):
             return failure
         sign = lead.sign * (1 if found[0].a == model.name else -1)
         gain, least = sign * gap.value, min(sign * gap.low, sign * gap.high)

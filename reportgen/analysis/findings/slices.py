@@ -57,13 +57,14 @@ def slices_of(study: Study, model: int) -> list[Slice]:
 
 def folds_of(study: Study, model: int, kind: str) -> tuple[list[Fold], dict[str, Spread]]:
     """Folds share training data, so their spread supports no test."""
-    keys = [*KEYS, study.lead.key]
+    keys = [*KEYS, study.lead.key] if kind == "fold" else None  # a requirement on any metric looks at the repeats
     folds = [Fold(value, round(part.tally.rows), part.estimates(keys)) for _, value, part in _parts(study, model, kind)]
     spreads = {}
     for key in folds[0].metrics if folds else ():
         values = np.array([value for fold in folds if (value := fold.metrics[key].value) is not None])
         if len(values) > 1:
-            spreads[key] = Spread(*map(float, (values.mean(), values.std(ddof=1), values.min(), values.max())))
+            mean, sd, lowest, highest = map(float, (values.mean(), values.std(ddof=1), values.min(), values.max()))
+            spreads[key] = Spread(mean, sd, lowest, highest, len(values))
     return folds, spreads
 
 
@@ -134,10 +135,10 @@ def _as_bad_by_chance(part: Evidence, rest: Evidence, whole: Evidence, lead: Lab
     A slice has an F1 or an MCC of 0 by luck if it is small, and by necessity if it lacks a class.
     """
     rows = max(round(float(part.counts.rows / effect_on(ERROR_RATE, part))), 1)
-    own, truth = whole.mass_of(part), whole.answers[0]
     # A class that only the slice has keeps the slice's own cells.
-    mass = np.divide(whole.mass_of(rest) * part.actual[truth], rest.actual[truth], own, where=rest.actual[truth] > 0)
-    gains = lead.sign * (whole.subsample(lead, rows, mass) - lead(part.counts))
+    seen = np.where(rest.actual[whole.answers[0]] > 0, whole.mass_of(rest), whole.mass_of(part))
+    draws = whole.subsample(lead, rows, seen / effect_on(ERROR_RATE, rest), part.actual)
+    gains = lead.sign * (draws - lead(part.counts))
     gains = gains[~np.isnan(gains)]
     if not len(gains):
         return 1

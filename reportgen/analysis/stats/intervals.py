@@ -22,6 +22,7 @@ class Uncertain:
 
     value: float
     bounds: Bounds
+    excess: float = 0  # the bias that the lower end allows for
 
     def estimate(self, alpha: float) -> Estimate:
         return Estimate.around(self.value, *self.bounds(alpha))
@@ -73,16 +74,17 @@ def logit_interval(value: float, variance: float, rows: float, excess: float = 0
 
     `excess` is how much the value is expected to overstate; the lower end makes room for it.
     """
+    at_an_end = not 1e-15 < value < 1 - 1e-15
 
     def bounds(alpha: float) -> tuple[float, float]:
-        if not 1e-15 < value < 1 - 1e-15:
+        if at_an_end:
             nearest = (alpha / 2) ** (1 / rows)
             return (nearest, 1.0) if value > 0.5 else (0.0, 1 - nearest)
         margin = z_score(alpha) * math.sqrt(variance) / (value * (1 - value))
         low, high = special.expit(special.logit(value) + np.array([-margin, margin]))
         return max(low - excess, 0.0), high
 
-    return Uncertain(value, bounds)
+    return Uncertain(value, bounds, 0 if at_an_end else excess)
 
 
 def gamma_interval(mean: float, variance: float, rows: float, unseen: float, most: float) -> Uncertain:
@@ -103,15 +105,15 @@ def gamma_interval(mean: float, variance: float, rows: float, unseen: float, mos
 
 
 def difference(a: Uncertain, b: Uncertain, correlation: float) -> Uncertain:
-    """Zou and Donner's MOVER: a - b from the two intervals, which keeps their skew."""
+    """Zou and Donner's MOVER: a - b from the two intervals, which keeps their skew. Bias is added apart."""
 
     def margin(one: float, other: float) -> float:
         return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0))
 
     def bounds(alpha: float) -> tuple[float, float]:
         (a_low, a_high), (b_low, b_high) = a.bounds(alpha), b.bounds(alpha)
-        below = margin(max(a.value - a_low, 0), max(b_high - b.value, 0))
-        above = margin(max(a_high - a.value, 0), max(b.value - b_low, 0))
+        below = margin(max(a.value - a.excess - a_low, 0), max(b_high - b.value, 0)) + max(a.excess - b.excess, 0)
+        above = margin(max(a_high - a.value, 0), max(b.value - b.excess - b_low, 0)) + max(b.excess - a.excess, 0)
         return a.value - b.value - below, a.value - b.value + above
 
     return Uncertain(a.value - b.value, bounds)

@@ -1,7 +1,7 @@
 """One plain sentence on whether a model's probabilities can be trusted."""
 
 from reportgen.evaluation import Diagnosis, Model
-from reportgen.formatting import percents, quoted, significant
+from reportgen.formatting import count, counted, percents, quoted, significant
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, name, say
 
@@ -48,7 +48,12 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     positive = quoted(page.report.positive or "")
     on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of {page.rows_noun}"
+    certain, wrong = model.calibration.certain, model.calibration.certain_and_wrong
+    those = (
+        "its intermediate probabilities" if "wrongly_certain" in model.calibration.diagnoses else "its probabilities"
+    )
     return {
+        "wrongly_certain": f"too certain: it says 0 or 1 on {counted(certain, 'row')}, and is wrong on {count(wrong)}",
         "no_sign_of_trouble": (
             "no sign of trouble: chance could explain how far the probabilities are from what happened"
         ),
@@ -58,10 +63,10 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
         "uneven": f"{degree('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",
         "over_estimates": f"{level}over-estimates the chance of {positive}: {on_average}",
         "under_estimates": f"{level}under-estimates the chance of {positive}: {on_average}",
-        "over_confident": f"{shape}over-confident: its probabilities are too close to 0 and 1"
+        "over_confident": f"{shape}over-confident: {those} are too close to 0 and 1"
         if page.is_binary
         else f"{level}over-confident: {confident}",
-        "under_confident": f"{shape}under-confident: its probabilities could be closer to 0 and 1"
+        "under_confident": f"{shape}under-confident: {those} could be closer to 0 and 1"
         if page.is_binary
         else f"{level}under-confident: {confident}",
     }[diagnosis]

@@ -12,6 +12,10 @@ def to_settle(rows: int | None) -> Text | None:
     return say("If the gap is real, about {} rows would show it.", count(rows)) if rows else None
 
 
+def luck(page: Page) -> str:
+    return "chance and the spread across repeats" if page.leader.repeats else "chance"
+
+
 def comparison_of(page: Page, key: str, one: str, other: str) -> Comparison | None:
     return next((c for c in page.report.comparisons if c.metric == key and {c.a, c.b} == {one, other}), None)
 
@@ -36,9 +40,10 @@ def lead_over_others(page: Page) -> Text | None:
     changes = f"it fixes {counted(rows[0], 'row')} and breaks {count(rows[1])}" if rows else ""
     if standing.established:
         return _established(page, rivals[0], changes, test)
-    if standing.unscored:
-        text = "No winner is named: some model has no score for {}, so the figures rest on different rows."
-        return say(text, counted(standing.unscored, "row"))
+    for model in page.models:
+        if model.name in (standing.leader, *rivals) and (lacking := page.report.leaves_out(model, page.report.metric)):
+            text = "No winner is named: {} has no score for {}, so the figures rest on different rows."
+            return say(text, name(model.name), counted(lacking, "row"))
     if page.models[1].rank == 1:
         if len(rivals) == 1 and rows == (0, 0):
             return say("They are right and wrong on exactly the same rows.")
@@ -63,6 +68,5 @@ def _open(page: Page, standing: Standing, changes: str, test: Comparison) -> Tex
         who = names(rivals) if len(rivals) <= MOST_NAMED else f"{len(rivals)} other models"
         closest = say("If its lead over {} is real, about {} rows would show it.", name(rivals[0]), count(needed or 0))
         return joined(say("It cannot be told apart from {}{}.", who, allowing), closest if needed else None)
-    luck = "chance and the spread across repeats" if page.leader.repeats else "chance"
-    why = f"{changes}, which {luck} could explain" if changes else f"{luck} could explain the gap"
+    why = f"{changes}, which {luck(page)} could explain" if changes else f"{luck(page)} could explain the gap"
     return joined(say("Its lead over {} is not established: {}{}.", name(rivals[0]), why, allowing), to_settle(needed))

@@ -9,7 +9,7 @@ from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
 from reportgen.render.wording.calibration import unreliable_probabilities
 from reportgen.render.wording.slices import weak_slices
-from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, to_settle
+from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, luck, to_settle
 from reportgen.render.wording.usefulness import cheapest, still_useful
 
 
@@ -114,4 +114,7 @@ def _doubt(page: Page) -> Text | None:
     if test.verdict != "inconclusive" or value is None or rule.value is None or math.isclose(value, rule.value):
         return None
     gap = "that gap" if test.rival in (None, rule.label) else f"its gap to always predicting {quoted(test.rival or '')}"
-    return joined(say("Chance could explain {} ({}).", gap, p_value(test.p_value)), to_settle(test.rows_to_settle))
+    return joined(
+        say("{} could explain {} ({}).", luck(page).capitalize(), gap, p_value(test.p_value)),
+        to_settle(test.rows_to_settle),
+    )
