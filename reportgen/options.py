@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_origin
@@ -37,6 +37,7 @@ class Options:
     matrix_rows: Literal["actual", "predicted"] | None = option(
         "Layout", "actual|predicted", "what the rows of a ready confusion matrix are"
     )
+    classes: tuple[str, ...] = option("Layout", "A,B,C", "the models' classes, in the order of nameless scores", ())
     logits: bool = option("Layout", "", "the scores are logits: apply a sigmoid or softmax", False)
     common_rows: bool = option("Layout", "", "compare models on the ids that all of them have", False)
     multilabel: bool = option("Layout", "", "a row has several labels: delimited, or a column for each", False)
@@ -98,6 +99,8 @@ class Options:
             if value == field.default or name in ("templates", "config", "scheduler"):
                 continue
             value = Path(value).name if name in PATHS else value
+            if name == "classes" and not any("," in label for label in value):
+                value = ",".join(value)
             for item in value if isinstance(value, tuple) else [value]:
                 yield flag(name)
                 if item is not True:
@@ -125,7 +128,10 @@ def _parse(name: str, value: Any) -> Any:
         raise InputError(f"There is no option {name!r}.{did_you_mean(name, FIELDS)}")
     kind = FIELDS[name].type
     if is_repeatable(name):
-        return tuple(str(item) for item in (value if isinstance(value, list | tuple) else [value]))
+        is_several = isinstance(value, Collection) and not isinstance(value, str)
+        items = tuple(map(str, value if is_several else [value]))
+        # A class with a comma in its name is given by repeating the option.
+        return tuple(map(str.strip, items[0].split(","))) if name == "classes" and len(items) == 1 else items
     if kind == str | None:
         return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
     is_number = kind in (float, float | None)

@@ -28,7 +28,7 @@ def class_families(columns: Sequence[Column], labels: set[str], target: str, ask
     families = [_family(template, group, free, matcher) for template, group in groups.items()]
     found = [family for family in families if family]
     used = {column for family in found for column in family.columns}
-    return found + list(_nameless([c for c in columns if c not in used], len(matcher.classes), target, asked_for))
+    return found + list(_nameless([c for c in columns if c not in used], target, asked_for))
 
 
 class _Matcher:
@@ -133,7 +133,7 @@ def _family(template: Template, group: dict[Column, str], free: list[Column], ma
     return Family(members, list(group.values()), model)
 
 
-def _nameless(columns: Sequence[Column], classes: int, target: str, asked_for: bool) -> Iterator[Family]:
+def _nameless(columns: Sequence[Column], target: str, asked_for: bool) -> Iterator[Family]:
     """Columns that sum to 1 under names that are no classes, as prob_cat and prob_dog beside 0 and 1."""
     groups: dict[str, list[Column]] = defaultdict(list)
     for column in columns:
@@ -144,5 +144,5 @@ def _nameless(columns: Sequence[Column], classes: int, target: str, asked_for: b
             groups[""].append(column)
     for template, members in groups.items():
         may_be_features = not template and not asked_for and len(members) < len(columns)
-        if not may_be_features and len(members) >= classes and add_up(members):
+        if not may_be_features and add_up(members):
             yield Family(members)

@@ -1,18 +1,19 @@
-"""A list of classes beside vectors of scores, which says whose score each position holds."""
+"""Which class each position of a vector stands for: --classes says so, or a list of classes beside the vectors."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.loader.roles.family import Family
+from reportgen.formatting import count, quoted
+from reportgen.loader.roles.family import Family, places
 from reportgen.loader.tables.class_lists import fits_a_vector, names_a_class_list
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.lists import items_in
 from reportgen.loader.tables.names import squashed
-from reportgen.loader.tables.spelling import folded, is_plain
+from reportgen.loader.tables.spelling import folded, is_plain, sorted_order
 from reportgen.loader.tables.table import Table
+from reportgen.options import Options
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,47 @@ class ClassList:
         codes, texts = self.column.coded
         if len(texts) > 1:
             orders = np.array([self._positions(code, table) for code in range(len(texts))])
-            ordered = np.take_along_axis(scores.vectors, orders[codes], axis=1)
-            scores = Column(scores.name, pa.FixedSizeListArray.from_arrays(ordered.ravel(), len(self.classes)))
+            scores = Column.of_vectors(scores.name, np.take_along_axis(scores.vectors, orders[codes], axis=1))
         return Family([scores], self.classes, family.model)
 
     def _positions(self, code: int, table: Table) -> list[int]:
         """Where each class stands in one of the column's lists."""
         codes, texts = self.column.coded
-        places = {label: place for place, label in enumerate(items_in(texts[code]))}
-        if places.keys() != set(self.classes) or max(places.values()) >= len(places):
+        found = {label: place for place, label in enumerate(items_in(texts[code]))}
+        if found.keys() != set(self.classes) or max(found.values()) >= len(found):
             raise InputError(f"{table.at(self.column, int((codes == code).argmax()))} lists other classes than row 1.")
-        return [places[label] for label in self.classes]
+        return [found[label] for label in self.classes]
+
+
+def stated_order(class_list: ClassList | None, options: Options) -> list[str]:
+    """The one order of the classes that holds for every row, if any is stated."""
+    if options.classes:
+        return list(options.classes)
+    return class_list.classes if class_list and class_list.column.distinct == 1 else []
+
+
+def order_of(width: int, labels: set[str], stated: list[str]) -> list[str]:
+    """The labels of a vector: as stated; else its positions, if the labels seen are such; else those, sorted."""
+    if len(stated) == width and not (labels and set(map(folded, labels)).isdisjoint(map(folded, stated))):
+        return stated
+    return places(width) if labels <= set(places(width)) else sorted(labels, key=sorted_order)
+
+
+def as_declared(family: Family, table: Table, options: Options) -> Family:
+    """With --classes in place of no names, or of names that only number the columns."""
+    if not options.classes or family.width == 1:
+        return family
+    columns = family.columns
+    if family.classes is not None:
+        named = set(map(folded, family.classes))
+        if len(columns) == 1 or named != set(places(family.width)) or named == set(map(folded, options.classes)):
+            return family
+        by_place = dict(zip(map(folded, family.classes), columns, strict=True))
+        columns = [by_place[place] for place in places(family.width)]
+    if family.width != len(options.classes):
+        raise InputError(
+            f"--classes names {count(len(options.classes))}, but {table.name} has {count(family.width)} scores a row "
+            f"in {quoted(columns[0].name)}.",
+            "Name the class of each score, in their order.",
+        )
+    return Family(columns, list(options.classes), family.model)

@@ -45,6 +45,11 @@ class Family:
         return len(self.columns) == 1 and self.classes is None and not self.columns[0].is_wide
 
 
+def places(width: int) -> list[str]:
+    """What stands for the classes of a vector that names none."""
+    return [str(index) for index in range(width)]
+
+
 def sums_to_one(values: Floats) -> bool:
     """Within what rounding every value to its last decimal could do."""
     values = values[np.isfinite(values).all(axis=1)] if not np.isfinite(values).all() else values

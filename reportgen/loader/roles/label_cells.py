@@ -8,16 +8,23 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted
 from reportgen.loader.roles.class_columns import class_families
-from reportgen.loader.roles.class_lists import ClassList
-from reportgen.loader.roles.family import Family, values_of
-from reportgen.loader.roles.label_outputs import by_position, check_width, indicators_in, model_of, outputs_of
+from reportgen.loader.roles.class_lists import ClassList, as_declared, order_of, stated_order
+from reportgen.loader.roles.family import Family
+from reportgen.loader.roles.label_outputs import (
+    by_position,
+    check_width,
+    indicators_in,
+    model_of,
+    outputs_of,
+    position_note,
+)
 from reportgen.loader.roles.outputs import Results
 from reportgen.loader.roles.sets import labels_of, members, sets_of_indicators, sets_of_lists
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.lists import delimiter_of, is_written_list, items_in
 from reportgen.loader.tables.names import parse
-from reportgen.loader.tables.spelling import is_number, natural_order, spelling, tidy
+from reportgen.loader.tables.spelling import is_number, spelling, tidy
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -33,6 +40,12 @@ def holds_sets(truth: Column) -> bool:
     return numerals.is_list(truth.cells) or 0 < len(lists) == len(texts)
 
 
+def predicts_sets(truth: Column, outputs: list[Column]) -> bool:
+    """Whether a truth that could be one-hot is answered with several marks a row."""
+    marks = (indicators_in(column) for column in outputs if truth.is_wide)
+    return any(own is not None and (own.sum(axis=1) > 1).any() for own in marks)
+
+
 def holds_delimited_sets(truth: Column, outputs: Table) -> bool:
     """Whether cells such as "news,sport" mostly join labels that also occur alone, and no column scores such a cell."""
     texts = set(map(tidy, truth.coded.texts)) - {""}
@@ -46,45 +59,53 @@ def holds_delimited_sets(truth: Column, outputs: Table) -> bool:
 
 def in_cells(table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]) -> Results:
     """The truth is one column, and so is each model's prediction."""
-    indicators = indicators_in(truth)
-    declared = [] if indicators is None else [str(index) for index in range(indicators.shape[1])]
     asked = [table.find(name, "--pred") for name in options.pred]
     asked += [table.find(name, "--score") for name in options.score]
     outputs = asked or [column for column in table if parse(column.name, truth.name).role in ("prediction", "score")]
     scored = [column for column in outputs if column.name in options.score or _holds_scores(column)]
     listed = [column for column in outputs if column not in scored]
-    delimiter = delimiter_of([truth, *listed])
-    sets = (
-        sets_of_lists(truth, delimiter) if indicators is None else sets_of_indicators(truth.name, indicators, declared)
-    )
-    _refuse_sequences(sets, table)
+    stated = stated_order(class_list, options)
+    sets, declared = _as_sets([truth, *listed], stated, table, notes)
+    _refuse_sequences(sets[truth], table)
 
-    def predicted(column: Column) -> Column:
-        marks = indicators_in(column) if declared else None
-        if marks is None:
-            return sets_of_lists(column, delimiter)
-        check_width(marks.shape[1], declared, column, table)
-        return sets_of_indicators(column.name, marks, declared)
-
-    predictions = {parse(column.name, truth.name).affix: predicted(column) for column in listed}
-    labels = labels_of(sets, *predictions.values())
+    predictions = {parse(column.name, truth.name).affix: sets[column] for column in listed}
+    labels = labels_of(*sets.values()) | set(declared)
     families = [f for f in class_families([c for c in scored if not c.is_wide], labels, "", True) if f.classes]
-    for column in (column for column in scored if column.is_wide and column.head.vectors is not None):
-        named = class_list.naming(Family([column], None, model_of(column)), labels, table) if class_list else None
-        if named and named.classes:
-            families.append(named)
-        else:
-            families.append(by_position(column, declared or _order_of(labels, column, table), table, notes))
+    for column in (column for column in scored if column.is_wide):
+        family = Family([column], None, model_of(column))
+        family = as_declared(class_list.naming(family, labels, table) if class_list else family, table, options)
+        if family.classes is None:
+            family = by_position(column, declared or order_of(family.width, labels, stated), table, notes)
+        families.append(family)
     scores = {family.model: family for family in families}
-    return Results(sets, outputs_of(table, predictions, scores, options, notes), declared)
+    return Results(sets[truth], outputs_of(table, predictions, scores, options, notes), declared)
+
+
+def _as_sets(
+    columns: list[Column], stated: list[str], table: Table, notes: list[Note]
+) -> tuple[dict[Column, Column], list[str]]:
+    """Each column as sets, and the labels that vectors of 0 and 1 among them stand for."""
+    marked = {column: marks for column in columns if (marks := indicators_in(column)) is not None}
+    lists = [column for column in columns if column not in marked]
+    delimiter = delimiter_of(lists)
+    sets = {column: sets_of_lists(column, delimiter) for column in lists}
+    declared: list[str] = []
+    for column, marks in marked.items():
+        declared = declared or order_of(marks.shape[1], labels_of(*sets.values()), stated)
+        check_width(marks.shape[1], declared, column, table)
+        if lists:
+            notes.append(position_note(column, declared, table))
+        sets[column] = sets_of_indicators(column.name, marks, declared)
+    return sets, declared
 
 
 def _holds_scores(column: Column) -> bool:
+    """Under a prediction's name, whole numbers from 0 up mark or number the labels."""
     if parse(column.name).role == "score":
         return True
-    vectors = column.head.vectors
-    lists_label_numbers = vectors is not None and (vectors % 1 == 0).all() and vectors.min() >= 0 and vectors.max() > 1
-    return column.has_fractions() and not lists_label_numbers
+    if not column.is_wide or column.vectors is None:
+        return column.has_fractions()
+    return bool(((column.vectors % 1 > 0) | (column.vectors < 0)).any())
 
 
 def _refuse_sequences(sets: Column, table: Table) -> None:
@@ -96,9 +117,3 @@ def _refuse_sequences(sets: Column, table: Table) -> None:
             f"{table.name}: the lists in {quoted(sets.name)} repeat labels, so they are sequences and not sets.",
             "Write one row per item, and name the sequence that it belongs to with --group.",
         )
-
-
-def _order_of(labels: set[str], vectors: Column, table: Table) -> list[str]:
-    """Labels that are positions in the vectors stand for themselves; others are sorted."""
-    positions = [str(index) for index in range(values_of([vectors], table).shape[1])]
-    return positions if labels <= set(positions) else sorted(labels, key=natural_order)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,18 +39,28 @@ def in_columns(
     rest = table.without(*true_columns)
     families = counterparts(rest, labels, bare=has_truth_file)
     if not families and has_truth_file:
-        families = _unnamed(rest, labels, notes)
+        families = _unnamed(rest, list(options.classes) or labels, notes)
     if options.pred or options.score:
         asked = _as_asked(families, options.pred, "--pred", table)
         asked += _as_asked(families, options.score, "--score", table)
         families = [family for family in families if family in asked]
 
-    def sets_in(columns: list[Column]) -> Column:
-        return sets_of_indicators(span(columns), marks_in(columns), labels)
+    def shown(family: Family) -> list[str]:
+        return [_in_full(label, by_label[label].name) if label in by_label else label for label in family.classes or ()]
 
-    scores = {family.model: family for family in families if holds_scores(family)}
-    predictions = {family.model: sets_in(family.columns) for family in families if not holds_scores(family)}
-    return Results(sets_in(true_columns), outputs_of(table, predictions, scores, options, notes), labels)
+    def sets_in(family: Family) -> Column:
+        return sets_of_indicators(span(family.columns), marks_in(family.columns), shown(family))
+
+    truth = Family(true_columns, labels)
+    scores = {family.model: replace(family, classes=shown(family)) for family in families if holds_scores(family)}
+    predictions = {family.model: sets_in(family) for family in families if not holds_scores(family)}
+    return Results(sets_in(truth), outputs_of(table, predictions, scores, options, notes), shown(truth))
+
+
+def _in_full(label: str, name: str) -> str:
+    """A number or a letter keeps the word before it: true_Class1 marks Class1, and not 1."""
+    match = re.search(rf"(?i:class|label|category)[\W_]*{re.escape(label)}(?![^\W_])", name)
+    return match[0] if match and (label.isdecimal() or len(label) == 1) else label
 
 
 def are_labels(by_label: dict[str, Column], table: Table) -> bool:

@@ -52,10 +52,12 @@ def outputs_of(
 
 def by_position(column: Column, labels: list[str], table: Table, notes: list[Note]) -> Family:
     check_width(values_of([column], table).shape[1], labels, column, table)
-    notes.append(
-        Note(f"{table.name}: {quoted(column.name)} is matched by position to {quoted_list(labels, most=6)}.", "info")
-    )
+    notes.append(position_note(column, labels, table))
     return Family([column], labels, model_of(column))
+
+
+def position_note(column: Column, labels: list[str], table: Table) -> Note:
+    return Note(f"{table.name}: {quoted(column.name)} is matched by position to {quoted_list(labels, most=6)}.", "info")
 
 
 def model_of(column: Column) -> str:
@@ -65,9 +67,14 @@ def model_of(column: Column) -> str:
 
 def check_width(width: int, labels: list[str], column: Column, table: Table) -> None:
     if width != len(labels):
-        raise InputError(f"{table.name}: {quoted(column.name)} has {width} values a row for {len(labels)} labels.")
+        raise InputError(
+            f"{table.name}: {quoted(column.name)} has {width} values a row for {len(labels)} labels.",
+            "If the labels are listed by name, --classes A,B,C says which one each value is for.",
+        )
 
 
 def indicators_in(column: Column) -> Floats | None:
+    if column.head is not column and indicators_in(column.head) is None:
+        return None
     vectors = column.vectors if column.is_wide else None
     return vectors if vectors is not None and np.isin(vectors[~np.isnan(vectors)], (0, 1)).all() else None

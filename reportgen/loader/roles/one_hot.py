@@ -1,12 +1,17 @@
-"""One label a row, written as a 1 in one of several columns."""
+"""One label a row, written as a 1 in one of several columns, or at one place in a vector."""
 
 import numpy as np
 
+from reportgen.evaluation import Note
+from reportgen.loader.roles.class_lists import order_of
 from reportgen.loader.roles.family import Family
+from reportgen.loader.roles.label_outputs import indicators_in, position_note
 from reportgen.loader.roles.marks import around, counterparts, holds_scores, marks_in, span
+from reportgen.loader.roles.outputs import prediction_columns
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.spelling import folded, natural_order
+from reportgen.loader.tables.spelling import folded, sorted_order, spelling
 from reportgen.loader.tables.table import Table
+from reportgen.options import Options
 from reportgen.predictions import Floats
 
 
@@ -29,6 +34,29 @@ def from_one_hot(by_label: dict[str, Column], table: Table) -> tuple[Column, Tab
     return _labels(span(true_columns), marks_in(true_columns), labels), rest
 
 
+def with_stated_names(truth: Column, stated: list[str], outputs: Table) -> Column:
+    """One-hot vectors as the classes that are stated for them, unless an output knows these only by number."""
+    if not truth.is_wide or truth.vectors is None or truth.vectors.shape[1] != len(stated):
+        return truth
+    if all(column.is_wide or _answers(column, stated) for column in outputs.with_role("prediction", "score")):
+        return _labels(truth.name, truth.vectors, stated)
+    return truth
+
+
+def with_marked_labels(table: Table, truth: Column, stated: list[str], options: Options, notes: list[Note]) -> Table:
+    """Predictions that are one-hot vectors become labels: they are no scores."""
+    marked = {}
+    for column in prediction_columns(table, options):
+        marks = indicators_in(column)
+        if marks is None or (marks.sum(axis=1) > 1).any():
+            continue
+        true = {spelling(text) for text in truth.coded.texts if folded(text) in truth.labels}
+        if len(labels := order_of(marks.shape[1], true, stated)) == marks.shape[1]:
+            marked[column] = _labels(column.name, marks, labels)
+            notes.append(position_note(column, labels, table))
+    return table.replacing(marked)
+
+
 def _is_one_hot(marks: Floats) -> bool:
     return bool(((marks.sum(axis=1) == 1) | np.isnan(marks).all(axis=1)).all())
 
@@ -36,7 +64,7 @@ def _is_one_hot(marks: Floats) -> bool:
 def _answers(output: Column, labels: list[str]) -> bool:
     """Nameless vectors could follow the order of the columns or the sorted one, so the two must agree."""
     if output.is_wide:
-        return Family([output]).width == len(labels) and labels == sorted(labels, key=natural_order)
+        return Family([output]).width == len(labels) and labels == sorted(labels, key=sorted_order)
     return not output.has_fractions() and not output.labels.isdisjoint(map(folded, labels))
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted, quoted_list
-from reportgen.loader.roles.class_lists import ClassList
-from reportgen.loader.roles.label_cells import holds_delimited_sets, holds_sets, in_cells
+from reportgen.loader.roles.class_lists import ClassList, as_declared, stated_order
+from reportgen.loader.roles.label_cells import holds_delimited_sets, holds_sets, in_cells, predicts_sets
 from reportgen.loader.roles.label_checks import as_labels, check_ignore_index, check_predictions, check_rows_not_runs
 from reportgen.loader.roles.label_columns import are_labels, in_columns
 from reportgen.loader.roles.marks import truth_per_label
 from reportgen.loader.roles.numbered import with_bare_numbers
-from reportgen.loader.roles.one_hot import from_one_hot
-from reportgen.loader.roles.outputs import Results, find_outputs
+from reportgen.loader.roles.one_hot import from_one_hot, with_marked_labels, with_stated_names
+from reportgen.loader.roles.outputs import Results, find_outputs, prediction_columns
 from reportgen.loader.roles.rankings import with_first_choices
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.roles.truth_file import as_outputs, truth_in
@@ -31,10 +31,10 @@ def find_results(table: Table, truths: Table | None, options: Options, notes: li
     truth, rest = _split_off_truth(table, truths, options)
     if options.multilabel:
         return in_cells(rest, truth, class_list, options, notes)
-    if holds_sets(truth):
+    if holds_sets(truth) or predicts_sets(truth, prediction_columns(rest, options)):
         check_rows_not_runs(truth, table.name)
         return in_cells(rest, truth, class_list, options, notes)
-    truth = as_labels(truth, table.name)
+    truth = as_labels(with_stated_names(truth, stated_order(class_list, options), rest), table.name)
     if holds_delimited_sets(truth, rest):
         notes.append(Note(f"{table.name}: cells of {quoted(truth.name)} are read as lists of labels.", "warning"))
         return in_cells(rest, truth, class_list, options, notes)
@@ -81,11 +81,13 @@ def _single_label(
         text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
         notes.append(Note(text, "warning"))
     table = with_first_choices(table, truth, options, notes)
+    table = with_marked_labels(table, truth, stated_order(class_list, options), options, notes)
     table = with_bare_numbers(table, truth, options, notes)
     outputs = []
     for output in find_outputs(table, truth, options):
-        if class_list and output.scores:
-            output = replace(output, scores=class_list.naming(output.scores, truth.labels, table))
+        if scores := output.scores:
+            scores = class_list.naming(scores, truth.labels, table) if class_list else scores
+            output = replace(output, scores=as_declared(scores, table, options))
         if output.prediction:
             check_predictions(output.prediction, truth, table.name)
         outputs.append(output)

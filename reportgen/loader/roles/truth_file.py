@@ -8,6 +8,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import count, counted, quoted
 from reportgen.loader.errors import NotResults
+from reportgen.loader.roles.family import values_of
 from reportgen.loader.roles.keys import find_id
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.tables import numerals
@@ -132,7 +133,8 @@ def as_outputs(results: Table, truth: Column, options: Options) -> Table:
     if options.pred or options.score:
         return results
     if not results.has_header and len(results.columns) > 1:
-        return replace(results, columns=[column.renamed(f"score {i}") for i, column in enumerate(results)])
+        scores = values_of(results.columns, results)
+        return replace(results, columns=[Column.of_vectors("scores", scores)])
     if results.with_role("prediction", "score"):
         return results
     named = [column for column in results if column.name]

@@ -40,7 +40,7 @@ class ModelReader:
             values = rows.scores if rows.probabilities is None else rows.probabilities
             predicted = ((values[:, 0] >= self.threshold) == bool(positive)).astype(rows.truth.dtype)
         elif self.by_largest:
-            predicted = self.scores.largest(table).astype(rows.truth.dtype)
+            predicted = self.scores.largest(table, classes.by_position).astype(rows.truth.dtype)
         else:
             return rows
         predicted[np.isnan(rows.scores[:, 0])] = classes.answers

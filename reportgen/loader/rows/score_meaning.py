@@ -10,7 +10,7 @@ from reportgen.evaluation import Note
 from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.notes import Finding
 from reportgen.loader.roles.concordance import AGREEMENT, concordance
-from reportgen.loader.roles.family import Family, Scale, sums_to_one, values_of
+from reportgen.loader.roles.family import Family, Scale, places, sums_to_one, values_of
 from reportgen.loader.rows.scores import ScoreReading
 from reportgen.loader.tables.column import HEAD, Column
 from reportgen.loader.tables.names import CONFIDENCE, LOGITS, squashed
@@ -20,6 +20,7 @@ from reportgen.options import Options
 from reportgen.predictions import Codes, Floats
 
 CHECKED_ROWS = 20_000
+NAME_THEM = "Name the class of each with --classes A,B,C, or with classes=model.classes_ in Python"
 
 
 class Unusable(Exception):
@@ -108,25 +109,34 @@ class ScoreMeaning:
             raise Unusable("the columns do not each name a class of their own")
         lacking = np.delete(self.classes.names, owners).tolist()
         if lacking and len(self.classes) > 2:
-            if scale == "rank" or values.shape[1] == 1:
+            if (scale == "rank" and not self.options.classes) or values.shape[1] == 1:
                 raise Unusable(f"there is no column for {quoted_list(lacking, last='or')}")
-            self._note(f"has no column for {quoted_list(lacking, last='or')}, read as a probability of 0")
+            if set(labels) == set(places(len(labels))) and self._predicts_other_than(owners):
+                raise Unusable(f"its columns are numbered by place, as a class with none is predicted. {NAME_THEM}")
+            least = "the lowest score" if scale == "rank" else "a probability of 0"
+            self._note(f"has no column for {quoted_list(lacking, last='or')}, read as {least}")
         return owners
 
+    def _predicts_other_than(self, owners: list[int]) -> bool:
+        if self.predicted is None:
+            return False
+        return not np.isin(self.predicted, [*owners, len(self.classes)]).all()
+
     def _by_position(self, values: Floats) -> list[int]:
-        width = values.shape[1]
-        if width != len(self.classes):
-            raise Unusable(f"it has {width:,} scores a row for {len(self.classes):,} classes, and does not name them")
+        width, owners = values.shape[1], self.classes.by_position
+        if width != len(owners):
+            raise Unusable(f"it has {width:,} scores a row for {len(owners):,} classes. {NAME_THEM}")
         if width > 2 and _are_rankings(values[:HEAD]):
             raise Unusable("each row ranks the classes, and does not score them. Put the first in a column of its own")
         if self._is_sorted_by_score(values):
             raise Unusable("every row is sorted, so a position does not say which class a score is for")
-        if self.predicted is not None and _contradicts(self.predicted, values):
-            raise Unusable("the predictions contradict the order of the classes. Name each column after its class")
+        if self.predicted is not None and _contradicts(self.predicted, values, owners):
+            raise Unusable(f"the predictions contradict the order of the classes. {NAME_THEM}")
         if self.predicted is None and len(self.family.columns) > 1 and self._truth_contradicts():
-            raise Unusable("the true labels contradict the order of the columns. Name each column after its class")
-        self._note(f"is matched to the classes by position, in the order {quoted_list(self.classes.names, most=5)}")
-        return list(range(width))
+            raise Unusable(f"the true labels contradict the order of the columns. {NAME_THEM}")
+        order = quoted_list((self.classes.names[code] for code in owners), most=5)
+        self._note(f"is matched to the classes by position, in the order {order}")
+        return owners
 
     def _is_sorted_by_score(self, values: Floats) -> bool:
         """Rows also descend by chance: when there are few, or when the first class is always the likeliest."""
@@ -139,7 +149,7 @@ class ScoreMeaning:
         """Whether some column is lower for the class at its position than chance allows: by four standard errors."""
         rows = slice(None, None, len(self.truth) // CHECKED_ROWS + 1)
         truth = self.classes.encode(self.truth)[rows]
-        for code, column in enumerate(self.family.columns[:100]):
+        for code, column in zip(self.classes.by_position, self.family.columns[:100], strict=False):
             own = truth == code
             if column.numbers is not None and (pairs := int(own.sum()) * int((~own).sum())):
                 error = np.sqrt((len(own) + 1) / 12 / pairs)
@@ -192,10 +202,10 @@ def _are_rankings(values: Floats) -> bool:
     return bool((np.sort(values) - np.arange(values.shape[1]) == np.round(values.min())).all())
 
 
-def _contradicts(predicted: Codes, values: Floats) -> bool:
+def _contradicts(predicted: Codes, values: Floats, owners: list[int]) -> bool:
     """Whatever the thresholds, a class's own score should be highest where that class is predicted."""
     answered = predicted < values.shape[1]
-    predicted, values = predicted[answered][:200_000], values[answered][:200_000]
+    predicted, values = np.argsort(owners)[predicted[answered][:200_000]], values[answered][:200_000]
     if not len(predicted):
         return False
     if values.shape[1] == 2:

@@ -33,7 +33,8 @@ class ScoreReading:
             chances = np.where(rows.predicted == positive, confidence, _complement(confidence))[:, None]
             return replace(rows, scores=chances, probabilities=chances)
         if positive is None:
-            scores = _in_class_order(values if chances is None else chances, self.classes, classes)
+            given, least = (values, -1e300) if chances is None else (chances, 0)
+            scores = _in_class_order(given, self.classes, classes, least)
             return replace(rows, scores=scores, probabilities=None if chances is None else scores)
         if positive not in self.classes:
             return replace(rows, scores=-values, probabilities=None if chances is None else _complement(chances))
@@ -45,10 +46,10 @@ class ScoreReading:
         scores = scores if len(self.classes) == 1 else scores[:, own]
         return replace(rows, scores=scores, probabilities=None if chances is None else scores)
 
-    def largest(self, table: Table) -> Codes:
-        """The class with the largest score in each row."""
+    def largest(self, table: Table, precedence: list[int]) -> Codes:
+        """The class with the largest score in each row. A tie goes by `precedence`, whatever the columns' order."""
         assert self.classes is not None
-        order = np.argsort(self.classes)  # a tie goes to the first class, whatever the order of the columns
+        order = np.argsort(np.argsort(precedence)[self.classes])
         values = values_of([table[name] for name in self.columns], table)[:, order]
         return np.asarray(np.take(self.classes, order)[values.argmax(axis=1)])
 
@@ -68,9 +69,9 @@ def _complement(probabilities: Floats) -> Floats:
     return (1 - probabilities).round(15)  # so that 1 - 0.9 is 0.1
 
 
-def _in_class_order(values: Floats, owners: list[int], classes: int) -> Floats:
+def _in_class_order(values: Floats, owners: list[int], classes: int, least: float) -> Floats:
     if owners == list(range(classes)):
         return values
-    ordered = np.zeros((len(values), classes), order="F") + 0 * values[:, :1]
+    ordered = np.full((len(values), classes), least, order="F") + 0 * values[:, :1]
     ordered[:, owners] = values
     return ordered

@@ -32,6 +32,10 @@ class Column:
     def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> "Column":
         return cls(name, pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
 
+    @classmethod
+    def of_vectors(cls, name: str, vectors: Floats) -> "Column":
+        return cls(name, pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]))
+
     def __len__(self) -> int:
         return len(self.stored)
 

@@ -70,7 +70,13 @@ def is_plain(text: str) -> bool:
     return folded(text) in ("yes", "no") or as_number(identity(text)) is not None or tidy(text).isdecimal()
 
 
-def natural_order(label: str) -> tuple[int, Decimal, str]:
-    """Numbers by value, then words by code point: the order of scikit-learn's `classes_`."""
+def sorted_order(label: str) -> tuple[int, Decimal, str]:
+    """Numbers by value, then words by code point: the order of scikit-learn's `classes_`, and so of its scores."""
     number = as_number(identity(label))
     return (1, Decimal(0), label) if number is None else (0, number, label)
+
+
+def natural_order(label: str) -> tuple[int, Decimal, str, str]:
+    """For showing labels: Class2 comes before Class10."""
+    kind, number, _ = sorted_order(label)
+    return kind, number, label if label.isdecimal() else re.sub(r"\d+", lambda run: run[0].zfill(20), label), label

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,16 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import count, quoted, quoted_list
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.spelling import MISSING, OPPOSITES, folded, identity, is_plain, natural_order, spelling
+from reportgen.loader.tables.spelling import (
+    MISSING,
+    OPPOSITES,
+    folded,
+    identity,
+    is_plain,
+    natural_order,
+    sorted_order,
+    spelling,
+)
 from reportgen.options import Options
 from reportgen.predictions import Codes
 
@@ -47,6 +57,12 @@ class Classes:
     def find_all(self, labels: Iterable[str]) -> list[int]:
         """The codes of those that are classes."""
         return [code for code in map(self.find, labels) if code is not None]
+
+    @cached_property
+    def by_position(self) -> list[int]:
+        """The codes in the order that a nameless vector of scores has, which is not the order shown."""
+        labels = {code: label for label, code in reversed(self.codes.items())}
+        return sorted(labels, key=lambda code: sorted_order(labels[code]))
 
     @property
     def conventional_positive(self) -> int | None:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted_list
+from reportgen.loader.roles.family import places
 from reportgen.loader.roles.layout import Layout
-from reportgen.loader.tables.spelling import as_number, identity
+from reportgen.loader.roles.sets import labels_of
+from reportgen.loader.tables.spelling import as_number, folded, identity
 from reportgen.loader.task.classes import Classes, collect_classes
 from reportgen.loader.task.label_sets import LabelSets
 from reportgen.options import Options
@@ -17,6 +19,8 @@ def classes_of(layouts: Sequence[Layout], options: Options, notes: list[Note]) -
     predictions = [column for layout in layouts for column in layout.predictions]
     families = [output.scores for layout in layouts for output in layout.outputs if output.scores]
     declared = [label for family in families for label in family.classes or ()]
+    _check_declared(layouts[0], options)
+    declared += options.classes
     if any(layout.labels is not None for layout in layouts):
         if options.positive is not None:
             raise InputError("--positive needs a binary task, and this one is multilabel.")
@@ -32,6 +36,19 @@ def classes_of(layouts: Sequence[Layout], options: Options, notes: list[Note]) -
         notes += _strays(classes, layouts)
     notes += classes.notes
     return classes
+
+
+def _check_declared(layout: Layout, options: Options) -> None:
+    if not options.classes:
+        return
+    named = set(map(folded, options.classes))
+    if len(set(map(identity, options.classes))) < len(options.classes):
+        raise InputError("--classes names a class twice.", "Name each once, in the order of the scores.")
+    if named.isdisjoint(map(folded, true := labels_of(layout.truth))):
+        raise InputError(
+            f"--classes names none of the true labels in {layout.title}: {quoted_list(sorted(true), most=5)}.",
+            "Write the classes as the true labels are written.",
+        )
 
 
 def _strays(classes: Classes, layouts: Sequence[Layout]) -> Iterator[Note]:
@@ -55,4 +72,4 @@ def _unseen_classes(labels: set[str], width: int) -> list[str]:
     numbers = [as_number(identity(label)) for label in labels]
     if len(labels) >= width or not all(n is not None and n == int(n) and 0 <= n < width for n in numbers):
         return []
-    return [str(index) for index in range(width)]
+    return places(width)

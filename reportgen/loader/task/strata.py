@@ -70,7 +70,7 @@ class Divider:
                 "Group its values into fewer, in a column of their own.",
             )
         values = {value for column in columns for value in _values(column)}
-        return cls(Strata(kind, first.name, tuple(sorted(values, key=lambda v: (v == BLANK, _numbered(v))))))
+        return cls(Strata(kind, first.name, tuple(sorted(values, key=lambda v: (v == BLANK, natural_order(v))))))
 
     def encode(self, column: Column) -> Codes:
         if self.edges is not None:
@@ -91,12 +91,6 @@ def _values(column: Column) -> list[str]:
     texts = [spelling(text) for text in column.coded.texts]
     plain = all(is_plain(text) for text in texts if text and text.casefold() not in MISSING)
     return [BLANK if not text or (plain and text.casefold() in MISSING) else text for text in texts]
-
-
-def _numbered(value: str) -> object:
-    """Fold2 comes before Fold10."""
-    stem = value.rstrip("0123456789")
-    return natural_order(value) if is_plain(value) else natural_order(f"{stem}{value[len(stem) :]:0>12}")
 
 
 def _rounded(values: Floats, digits: int) -> Floats:
