@@ -1,11 +1,11 @@
 """The Python API."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.options import parse_options
+from reportgen.options import ROW_OPTIONS, parse_options
 from reportgen.output import parse_formats
 from reportgen.pipeline import evaluation_of
 from reportgen.report import Report, StrPath
@@ -20,17 +20,24 @@ def evaluate(
 
     `source` is a path, a DataFrame, a list of those, or {model name: either}. Or give arrays: `y_true`
     with `y_pred`, `y_score` or both, each one array or {model name: array}. The options are the command
-    line's, with underscores: `evaluate("results.csv", positive="spam", cost_fn=5)`.
+    line's, with underscores: `evaluate("results.csv", positive="spam", cost_fn=5)`. Beside arrays,
+    `slice`, `group`, `weight`, `fold`, `repeat`, `id` and `show` are arrays too.
     """
-    parse_options(options)  # `output` and `format` are no options here, and must not be dropped in silence
     if source is None:
-        from reportgen.loader import arrays_as_source
+        from reportgen.loader.in_memory import arrays_as_source
 
-        source = arrays_as_source(y_true, y_pred, y_score)
+        source, options = arrays_as_source(y_true, y_pred, y_score, options)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
+    elif arrays := [name for name in ROW_OPTIONS if _is_array(options.get(name))]:
+        raise InputError(f"Beside a source, {arrays[0]}= names one of its columns.", "Arrays go with y_true=.")
+    parse_options(options)  # `output` and `format` are no options here, and must not be dropped in silence
     settings = parse_options(without_command_keys(with_settings(options, folders_of(source))))
     return Report(evaluation_of(source, settings), settings.templates)
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, Mapping) or bool(getattr(value, "shape", ()))
 
 
 def load(path: StrPath, *, templates: StrPath | None = None) -> Report:

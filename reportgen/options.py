@@ -13,6 +13,7 @@ import msgspec
 from reportgen.errors import InputError, did_you_mean
 
 PATHS = ("truth_file", "notes", "templates", "config")
+ROW_OPTIONS = ("id", "slice", "fold", "repeat", "group", "weight", "show")  # in Python these can be arrays
 NO_COLUMN = "none"  # as a column option: do not look for such a column
 
 

@@ -2,7 +2,7 @@
 
 The stages, in order:
 
-1. `discover` finds the inputs and names them.
+1. `discover` finds the inputs and names them. `in_memory` makes such inputs of arrays.
 2. `formats` turns each into a table, whole or in parts. `matrices` rewrites a confusion matrix as rows with counts.
 3. `roles` finds the truth, the models and the ids among one table's columns: its layout.
 4. `task` settles what all layouts share: the classes, the test rows, and their slices, folds and weights.
@@ -12,7 +12,6 @@ The stages, in order:
 `bulk` takes a long input through them without holding it.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,10 +21,8 @@ from reportgen.formatting import quoted
 from reportgen.loader.assembly import assemble
 from reportgen.loader.discover import discover
 from reportgen.loader.formats import WORKBOOKS
-from reportgen.loader.formats.frames import is_frame, table_of_arrays
 from reportgen.loader.gather import Gathered, Gatherer
 from reportgen.loader.notes import merged
-from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 from reportgen.passes import Runner
 from reportgen.predictions import Predictions
@@ -40,25 +37,6 @@ def load_predictions(source: Any, options: Options, runner: Runner) -> Predictio
     inputs = dict.fromkeys(item.input.argument for item in gathered if item.input.argument)
     arguments = (*inputs, *options.arguments())
     return replace(predictions, sources=tuple(sources), notes=tuple(merged(notes)), arguments=arguments)
-
-
-def arrays_as_source(y_true: Any, y_pred: Any, y_score: Any) -> dict[str, Table]:
-    """Each of the outputs is one array, or {model: array}."""
-    if y_true is None or (y_pred is None and y_score is None):
-        raise InputError("Give a source to read, or y_true with y_pred, y_score or both.")
-    outputs = {"y_pred": y_pred, "y_score": y_score}
-    names = dict.fromkeys(name for given in outputs.values() if isinstance(given, Mapping) for name in given)
-    tables = {}
-    for name in names or ["model"]:
-        columns = {"y_true": y_true}
-        for role, given in outputs.items():
-            values: Any = given.get(name) if isinstance(given, Mapping) else given
-            if is_frame(values) and len(values.columns) > 1:  # a column per class
-                columns |= {f"{role} {label}": values[label] for label in values.columns}
-            elif values is not None:
-                columns[role] = values
-        tables[str(name)] = table_of_arrays(str(name) if names else "the arrays", columns)
-    return tables
 
 
 def _model_names(gathered: list[Gathered]) -> tuple[str, ...]:

@@ -102,6 +102,14 @@ def test_labels_that_are_rewritten_are_held(streams, tmp_path, rewrite):
     assert not streams
 
 
+@pytest.mark.parametrize("index", [range(ROWS), range(ROWS, 0, -1), range(0, 2 * ROWS, 2)], ids=str)
+def test_a_stream_has_the_fingerprint_of_its_index(streams, tmp_path, index):
+    frame = multiclass(ROWS).set_axis(index)
+    frame.to_csv(tmp_path / "r.csv")
+    assert evaluation(tmp_path / "r.csv").test_set == evaluation(frame).test_set
+    assert streams
+
+
 def test_a_part_with_no_true_label_adds_nothing(streams, tmp_path):
     frame = FRAMES["pair"].astype({"y_true": "Int64"}).reset_index(drop=True)
     frame.loc[1000:2000, "y_true"] = None

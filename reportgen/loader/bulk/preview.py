@@ -32,6 +32,7 @@ class Preview:
     labels: tuple[str, ...] = ()
     families: tuple[tuple[str, ...], ...] = ()
     ids: str | None = None
+    has_index: bool = False  # in place of ids
     obstacle: str | None = None  # why the rows cannot stream
 
     @classmethod
@@ -55,6 +56,7 @@ class Preview:
             labels=tuple(column.name for column in labels),
             families=tuple(tuple(output.scores.names) for output in layout.outputs if output.scores),
             ids=layout.ids and layout.ids.name,
+            has_index=bool(layout.index and not layout.ids),
             obstacle=asked or ("a model column" if more else _obstacle_in(layout)),
         )
 

@@ -1,5 +1,6 @@
 """One pass over a stream, which keeps what the loader needs to decide on it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -12,7 +13,7 @@ from reportgen.formatting import quoted
 from reportgen.loader.bulk.preview import Preview
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column, side_by_side
-from reportgen.loader.tables.ids import id_hashes
+from reportgen.loader.tables.ids import id_hashes, reach
 from reportgen.loader.tables.names import is_named
 from reportgen.loader.tables.table import Table, joined
 from reportgen.loader.task.census import Census
@@ -28,7 +29,8 @@ class Survey:
     preview: Preview
     lengths: list[int]
     witnesses: Table
-    census: Census
+    counted: Census
+    reach: float  # of the unnamed index
     spreads: dict[str, Spread]
     id_hashes: Any  # the smallest ones, among which any systematic repeat shows
 
@@ -36,10 +38,13 @@ class Survey:
     def of(cls, part: Table, preview: Preview, options: Options) -> "Survey":
         part = preview.compact(part)
         ids = part.get(preview.ids)
-        census = Census.of(part, part[preview.truth], None, part.get(options.weight), ids)
+        index = part[""] if preview.has_index else None
+        census = Census.of(part, part[preview.truth], None, part.get(options.weight), ids or index)
         spreads = {name: Spread.of(column) for name in options.slice if (column := part.get(name))}
         hashes = np.sort(id_hashes(ids))[:WATCHED_IDS] if ids else np.zeros(0, np.uint64)
-        return cls(preview, [len(part)], _witnesses(part, preview), census, spreads, hashes)
+        return cls(
+            preview, [len(part)], _witnesses(part, preview), census, reach(index) if index else 0, spreads, hashes
+        )
 
     def __add__(self, other: "Survey") -> "Survey":
         both = joined([self.witnesses, other.witnesses])
@@ -48,10 +53,17 @@ class Survey:
             self.preview,
             self.lengths + other.lengths,
             _witnesses(replace(both, lines=lines), self.preview),
-            self.census + other.census,
+            self.counted + other.counted,
+            max(self.reach, other.reach),
             {name: spread + other.spreads[name] for name, spread in self.spreads.items()},
             np.sort(np.r_[self.id_hashes, other.id_hashes])[:WATCHED_IDS],
         )
+
+    @property
+    def census(self) -> Census:
+        """Only the whole input shows whether an index does more than number its lines."""
+        numbers_lines = self.preview.has_index and self.reach <= sum(self.lengths)
+        return replace(self.counted, ids=Counter()) if numbers_lines else self.counted
 
     def obstacle(self, options: Options) -> str | None:
         """What the whole input shows, and its first rows did not."""
@@ -73,7 +85,7 @@ def _witnesses(part: Table, preview: Preview) -> Table:
         if column.name in scores:
             if column.numbers is None and not column.is_wide:
                 rows.append(np.array([numerals.first_non_number(column.cells) or 0]))
-        elif column.name != preview.ids:
+        elif column.name not in (preview.ids, ""):
             most = 5 * limits.CLASSES if column.name in preview.labels else 2 * limits.SLICE_VALUES
             rows.append(_first_of_each_value(column)[:most])
     for family in preview.families:

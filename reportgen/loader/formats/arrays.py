@@ -15,6 +15,7 @@ from reportgen.errors import InputError
 from reportgen.formatting import listed
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.frames import cells_of, plain_name, table_of_arrays, table_of_arrow
+from reportgen.loader.formats.label_scores import with_label_scores
 from reportgen.loader.formats.parts import Columns, Parts, is_wanted, only
 from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.tables.column import Column
@@ -80,7 +81,8 @@ def read_numpy(file: File, options: Options) -> Table:
         if isinstance(loaded, np.ndarray):
             if loaded.dtype.names:
                 return table_of_arrays(file.name, {name: loaded[name] for name in loaded.dtype.names})
-            return Table(file.name, [Column("column 1", cells_of(loaded, file.name))], has_header=False)
+            cells = cells_of(with_label_scores({"": loaded}, options.multilabel)[""], file.name)
+            return Table(file.name, [Column("column 1", cells)], has_header=False)
         with loaded, zipfile.ZipFile(file.path) as archive:
             file.check_size(sum(member.file_size for member in archive.infolist()), limits.ARRAY_BYTES)
             arrays = {name: np.asarray(loaded[name]) for name in loaded.files}
@@ -93,6 +95,7 @@ def read_numpy(file: File, options: Options) -> Table:
                 "Save labels as numbers or with `.astype(str)`.",
             ) from None
         raise file.damaged(error) from None
+    arrays = with_label_scores(arrays, options.multilabel)
     longest = max((len(array) for array in arrays.values() if array.ndim), default=0)
     rows = {name: array for name, array in arrays.items() if array.ndim in (1, 2) and len(array) == longest}
     lists = {name: array.tolist() for name, array in arrays.items() if _lists_classes(name, array, longest)}

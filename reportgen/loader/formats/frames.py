@@ -47,11 +47,16 @@ def _table_of_partition(name: str, frame: Any) -> Table:
     return table_of_frame(name, frame if frame.index.name else frame.reset_index(drop=True))
 
 
+def is_default(index: Any) -> bool:
+    """Whether a pandas index just counts from 0, as that of anything newly made does."""
+    return index.nlevels == 1 and index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+
+
 def table_of_frame(name: str, frame: Any) -> Table:
     if not hasattr(frame, "iloc"):
         return table_of_arrow(name, pa.table(frame))
     columns = [(str(label), frame.iloc[:, index]) for index, label in enumerate(frame.columns)]
-    if frame.index.nlevels > 1 or frame.index.name is not None or type(frame.index).__name__ != "RangeIndex":
+    if frame.index.name is not None or not is_default(frame.index):
         levels = [(str(level or ""), frame.index.get_level_values(i)) for i, level in enumerate(frame.index.names)]
         columns = [level for level in levels if level[0] not in dict(columns)] + columns
     return Table.of(name, pa.table([cells_of(values, n) for n, values in columns], names=[n for n, _ in columns]))
@@ -69,8 +74,14 @@ def cells_of(values: Any, name: str) -> Any:
     """An Arrow array from a list, a Series, an array or a tensor. A second axis becomes a vector per cell."""
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
+    if hasattr(values, "toarray"):  # a sparse matrix
+        values = values.toarray()
     if isinstance(values, str | bytes) or not hasattr(values, "__len__") or getattr(values, "ndim", 1) not in (1, 2):
-        raise NotResults(f"{name} must have one value, or one vector, per row.")
+        is_stack = getattr(values, "shape", ())[2:] == (2,)
+        raise NotResults(
+            f"{name} must have one value, or one vector, per row.",
+            "If it holds the chances of no and yes for each label, add --multilabel." if is_stack else "",
+        )
     if not isinstance(values, list | tuple) and not (hasattr(values, "isna") and values.ndim == 1):
         values = np.asarray(values)
         values = values.astype(values.dtype.newbyteorder("="), copy=False)

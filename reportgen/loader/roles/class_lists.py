@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.formatting import count, quoted
+from reportgen.formatting import count, quoted, quoted_list
 from reportgen.loader.roles.family import Family, places
 from reportgen.loader.tables.class_lists import fits_a_vector, names_a_class_list
 from reportgen.loader.tables.column import Column
@@ -65,8 +65,15 @@ def stated_order(class_list: ClassList | None, options: Options) -> list[str]:
 
 def order_of(width: int, labels: set[str], stated: list[str]) -> list[str]:
     """The labels of a vector: as stated; else its positions, if the labels seen are such; else those, sorted."""
-    if len(stated) == width and not (labels and set(map(folded, labels)).isdisjoint(map(folded, stated))):
-        return stated
+    if len(stated) == width:
+        if not labels or not set(map(folded, labels)).isdisjoint(map(folded, stated)):
+            return stated
+        if not all(map(is_plain, labels)):
+            raise InputError(
+                f"The vectors are for {quoted_list(stated, most=4)}, and the labels are "
+                f"{quoted_list(sorted(labels), most=4)}.",
+                "Write both in the same labels.",
+            )
     return places(width) if labels <= set(places(width)) else sorted(labels, key=sorted_order)
 
 

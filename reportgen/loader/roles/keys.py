@@ -27,14 +27,14 @@ def named_or_found(table: Table, asked: str | None, kind: str) -> Column | None:
 
 def columns_named(table: Table, kind: str) -> list[Column]:
     """A class can be called "model" or "fold" too, and its column then holds probabilities."""
-    return [column for column in table if is_named(column.name, kind) and not column.looks_like_probabilities]
+    return [c for c in table.without_asides() if is_named(c.name, kind) and not c.looks_like_probabilities]
 
 
 def find_id(table: Table, options: Options) -> Column | None:
     """The column that identifies a test row. It may still repeat; see `check_repeats`."""
     if options.id:
         return None if options.id == NO_COLUMN else table.find(options.id, "--id")
-    table = table.without(table.get(options.group), table.get(options.fold))
+    table = table.without_asides().without(table.get(options.group), table.get(options.fold))
     named = [column for column in table if is_named(column.name, "id") or ends_in_id(column.name)]
     named = [column for column in named if not column.looks_like_probabilities]
     unique = [column for column in named if column.head.distinct == len(column.head) and column.distinct == len(table)]

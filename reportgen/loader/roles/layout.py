@@ -25,6 +25,7 @@ class Layout(Results):
     name: str  # the value of the model column, if there is one
     table: Table
     ids: Column | None
+    index: Column | None  # unnamed row labels, of the table or its truth file
     is_repeated: bool  # whether an id is predicted several times
     counts: Column | None
     readings: list[Reading]
@@ -60,7 +61,7 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
             "weight": rows.get(options.weight),
         }
         slices = [rows.get(column) for column in options.slice]
-        found = find_results(rows.without(ids, *structure.values()), truths, options, notes)
+        found = find_results(rows.without_asides().without(ids, *structure.values()), truths, options, notes)
         ids, is_repeated = check_repeats(rows, ids, found.truth, options)
         labels = [found.truth, *found.predictions, *structure.values(), *slices]
         counts = find_count(rows, list(filter(None, labels)), options)
@@ -74,6 +75,7 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
             name=name,
             table=rows,
             ids=ids,
+            index=None if counts or options.id == NO_COLUMN else rows.index or (truths.index if truths else None),
             is_repeated=is_repeated,
             counts=counts,
             readings=_readings(roles),

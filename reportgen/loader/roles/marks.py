@@ -20,7 +20,7 @@ _FILLER_FIRST = re.compile(r"(?i)^(label|class|target|y)[_ .]")
 
 def truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:
     """Columns of 0 and 1 that are in the truth file, are named as true, or have an output named after them."""
-    marked = [column for column in truths or table if column.name and _holds_marks(column)]
+    marked = [column for column in truths or table if column.name and holds_marks(column)]
     named = {_label(column.name): column for column in marked if truths or parse(column.name).role == "truth"}
     if len(named) > 1:
         return named
@@ -32,7 +32,7 @@ def truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:
     return answered
 
 
-def _holds_marks(column: Column) -> bool:
+def holds_marks(column: Column) -> bool:
     """The first rows rule out a column of scores, whose every value would otherwise be read as a label."""
     return column.head.distinct < 10 and bool(column.labels) and column.labels <= {"0", "1"}
 

@@ -10,13 +10,14 @@ from reportgen.formatting import count, counted, quoted
 from reportgen.loader.errors import NotResults
 from reportgen.loader.roles.family import values_of
 from reportgen.loader.roles.keys import find_id
+from reportgen.loader.roles.marks import holds_marks
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.ids import id_text, places_of
+from reportgen.loader.tables.ids import counts_lines, id_text, places_of
 from reportgen.loader.tables.names import is_named, parse, squashed
 from reportgen.loader.tables.table import Table
-from reportgen.options import Options
+from reportgen.options import NO_COLUMN, Options
 
 NEUTRAL_NAMES = ("label", "labels", "class", "target", "y")  # a submission gives these to its predictions
 
@@ -45,6 +46,8 @@ class TruthFile:
                 f"{truths.name}: the id {quoted(repeated)} occurs more than once in {quoted(own_ids.name)}.",
                 "Name a column that identifies each row with --id.",
             )
+        if not ids.name:
+            notes.append(Note(f"{results.name} is joined to {truths.name} by its unnamed index.", "info"))
         found = places_of(id_text(ids), among=id_text(own_ids))
         shared = np.flatnonzero(found >= 0)
         common = int(np.count_nonzero(np.bincount(found[shared])))
@@ -52,10 +55,12 @@ class TruthFile:
             sizes = f"{results.name} has {counted(ids.distinct, 'id')} and {truths.name} has {count(len(truths))}"
             sizes += f", with {count(common)} in common"
             if not self.options.common_rows or not common:
-                raise InputError(f"{sizes}.", "To evaluate only those, add --common-rows." if common else "")
+                advice = f"To join them by row order, add --id {NO_COLUMN}."
+                raise InputError(f"{sizes}.", "To evaluate only those, add --common-rows." if common else advice)
             notes.append(Note(f"{sizes}; the rest are left out.", "warning"))
-            results = results.take(shared)
-        return results, truths.take(found[shared]), results[ids.name]
+            place, results = results.columns.index(ids), results.take(shared)
+            ids = results.columns[place]
+        return results, truths.take(found[shared]), ids
 
     def _ids(self, results: Table) -> tuple[Column | None, Column | None]:
         if self.options.id:
@@ -63,17 +68,32 @@ class TruthFile:
         own, others = find_id(self.table, self.options), find_id(results, self.options)
         if own and others and squashed(own.name) == squashed(others.name):
             return own, others
-        if self.options.multilabel and not (own and others):  # every other column is a label
-            return None, None
         by_name = {squashed(column.name): column for column in results if results.has_header}
         for column in self.table if len(self.table.columns) > 1 else ():
             other = by_name.get(squashed(column.name))
-            if other and _may_be_ids(column):
+            if other and _may_be_ids(column) and not (self.options.multilabel and holds_marks(column)):
                 return column, other
         if own and others:
             return own, others
-        own, others = own or self.table.columns[0], others or results.columns[0]
+        own, others = own or self.table.index or self.table.columns[0], others or results.index or results.columns[0]
+        if own is self.table.index and others is results.index:
+            return (own, others) if _indexes_pair(own, others, self.table, results) else (None, None)
         return (own, others) if _list_the_same_ids(own, others, self.table, results) else (None, None)
+
+
+def _indexes_pair(own: Column, other: Column, truths: Table, results: Table) -> bool:
+    """Two unnamed indexes are ids, unless one only counts the lines of a new table."""
+    if own.distinct < len(own):
+        return False
+    is_among = bool((places_of(id_text(other), among=id_text(own)) >= 0).all())
+    if not counts_lines(other):
+        return is_among or not counts_lines(own)
+    if is_among and len(own) == len(other) and not counts_lines(own):
+        raise InputError(
+            f"The unnamed index of {truths.name} is shuffled, and that of {results.name} may be sorted or made anew.",
+            f"To join by row order, add --id {NO_COLUMN}. To join by the index, name that column id in both.",
+        )
+    return False
 
 
 def _may_be_ids(column: Column) -> bool:
@@ -88,13 +108,9 @@ def _list_the_same_ids(own: Column, other: Column, truths: Table, results: Table
         return False
     if own.head.distinct < len(own.head) or own.distinct < len(own) or own.looks_like_probabilities:
         return False
-    if bool(own.name) != bool(other.name) and _numbers_the_lines(other if own.name else own):
+    if bool(own.name) != bool(other.name) and counts_lines(other if own.name else own):
         return False  # an index that was reset says nothing of the other file's ids
     return set(own.coded.texts) == set(other.coded.texts)
-
-
-def _numbers_the_lines(column: Column) -> bool:
-    return column.numbers is not None and bool((np.diff(column.numbers) == 1).all())
 
 
 def truth_in(truths: Table, results: Table, options: Options) -> Column:

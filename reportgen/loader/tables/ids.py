@@ -41,3 +41,14 @@ def id_hashes(ids: Column) -> Any:
 def places_of(ids: Any, among: Any) -> Codes:
     """Where each id stands among the others, or -1."""
     return pc.index_in(ids, among.combine_chunks()).fill_null(-1).to_numpy()
+
+
+def counts_lines(column: Column) -> bool:
+    """Whether it runs from 0 or 1 in order, as an index does that was made anew."""
+    numbers = column.numbers
+    return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def reach(index: Column) -> float:
+    """Its highest number. An index that reaches past the last line recalls which rows were picked from more."""
+    return np.inf if index.numbers is None else float(np.nanmax(index.numbers, initial=0))

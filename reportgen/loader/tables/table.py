@@ -24,6 +24,7 @@ class Table:
     has_header: bool = True
     remarks: list[str] = field(default_factory=list)  # what was done to read it
     lines: Codes | int = 1  # each row's number among the input's rows of data, or just the first's
+    asides: Collection[str] = ()  # columns that were passed for an option, so that their names give them no role
 
     @classmethod
     def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> "Table":
@@ -78,6 +79,10 @@ class Table:
     def line(self, rows: Any) -> Any:
         return self.lines + rows if isinstance(self.lines, int) else self.lines[rows]
 
+    @property
+    def last_line(self) -> int:
+        return self.lines + len(self) - 1 if isinstance(self.lines, int) else int(self.lines.max(initial=0))
+
     def at(self, column: Column, row: int) -> str:
         """Where a cell is and what it holds, to begin a message."""
         return f"{self.name}, row {self.line(row):,}: {quoted(column.text_at(row))} in {quoted(column.name)}"
@@ -88,6 +93,14 @@ class Table:
             return None
         alike = [column for column in self if squashed(column.name) == squashed(name) != ""]
         return self._by_name.get(tidy(name)) or (alike[0] if len(alike) == 1 else None)
+
+    @property
+    def index(self) -> Column | None:
+        """The column without a name that pandas and R write for their row labels."""
+        return next((column for column in self if not column.name and column.head.distinct == len(column.head)), None)
+
+    def without_asides(self) -> "Table":
+        return self.without(*(column for column in self if column.name in self.asides))
 
     def with_role(self, *roles: Role) -> list[Column]:
         """The columns whose names say that they have one of these roles."""

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from reportgen.evaluation import Design
 from reportgen.loader.roles.layout import Layout
+from reportgen.loader.tables.ids import reach
 from reportgen.loader.tables.table import Table
 from reportgen.loader.task.census import Census
 from reportgen.loader.task.classes import Classes
@@ -15,7 +16,7 @@ from reportgen.loader.task.structure import units_in, with_shared_columns
 from reportgen.options import Options
 from reportgen.predictions import Codes
 
-TRUTH, IDS = " truth", " ids"  # no name of a real column starts with a space
+TRUTH, IDS, INDEX = " truth", " ids", " index"  # no name of a real column starts with a space
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Aligned:
     def census(self, options: Options) -> Census:
         layout, table = self.layout, self.table
         ids = table[IDS] if layout.ids and layout.ids.name else None
+        if ids is None and layout.index and reach(layout.index) > layout.table.last_line:
+            ids = table[INDEX]
         counts = layout.counts and table[layout.counts.name]
         return Census.of(table, table[TRUTH], counts, table.get(options.weight), ids)
 
@@ -62,6 +65,8 @@ def _with_own_names(layout: Layout) -> Layout:
     added = [layout.truth.renamed(TRUTH)]
     if layout.ids:
         added.append(layout.ids.renamed(IDS))
+    if layout.index:
+        added.append(layout.index.renamed(INDEX))
     added += [column for column in layout.scores if column not in present]
     outputs = []
     for index, output in enumerate(layout.outputs):

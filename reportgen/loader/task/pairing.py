@@ -52,10 +52,10 @@ class Aligner:
             return self._by_id([self._keys(layout) for layout in layouts], truths, self.options.common_rows), True
         if self.options.common_rows and len(set(map(len, truths))) > 1:
             raise InputError("--common-rows needs a column of ids in every input.", "Name it with --id.")
-        firsts = [layout.table.columns[0] for layout in layouts]
-        if self.options.id != NO_COLUMN and all(not c.name and c.distinct == len(c) for c in firsts):
+        indexes = [layout.index for layout in layouts if layout.index and layout.index.distinct == len(layout.index)]
+        if len(indexes) == len(layouts):
             with suppress(InputError):  # an unnamed index is an id if it makes the truths agree
-                return self._by_id([id_text(column) for column in firsts], truths, common_rows=False), True
+                return self._by_id([id_text(column) for column in indexes], truths, common_rows=False), True
         if all(np.array_equal(truth, truths[0]) for truth in truths):
             self.notes.append(
                 Note("The models are paired by row order, as their true labels agree row for row.", "info")
