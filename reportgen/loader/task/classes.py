@@ -102,7 +102,8 @@ def collect_classes(
             notes.append(Note(text, "warning"))
         else:
             groups.append(same)
-            notes.append(Note(f"{quoted_list(labels[label] for label in same)} are read as one class.", "info"))
+            if same[0] in true:  # other labels may be private
+                notes.append(Note(f"{quoted_list(labels[label] for label in same)} are read as one class.", "info"))
     if len(groups) == 1:
         opposite = _opposite(labels[groups[0][0]])
         labels[identity(opposite)] = opposite
@@ -127,6 +128,12 @@ def _without_missing(labels: dict[str, str], true: dict[str, str], options: Opti
     among_words = not all(is_plain(label) for label in labels if label in true and label not in doubtful)
     classes = {folded(label) for label in doubtful if label in true and among_words}
     return {label: shown for label, shown in labels.items() if label not in doubtful or folded(label) in classes}
+
+
+def present(labels: Iterable[str], true: Iterable[str], options: Options) -> list[str]:
+    """Those of the labels that do not mean 'missing', beside these true ones."""
+    own, given = ({identity(text): spelling(text) for text in texts} for texts in (labels, true))
+    return [shown for label, shown in _without_missing(own | given, given, options).items() if label in own]
 
 
 def _missing_as_class(labels: dict[str, str]) -> list[Note]:

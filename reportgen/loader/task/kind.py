@@ -11,29 +11,32 @@ from reportgen.loader.roles.sets import labels_of
 from reportgen.loader.tables.spelling import as_number, folded, identity
 from reportgen.loader.task.classes import Classes, collect_classes
 from reportgen.loader.task.label_sets import LabelSets
+from reportgen.loader.task.strays import Strays
 from reportgen.options import Options
 
 
 def classes_of(layouts: Sequence[Layout], options: Options, notes: list[Note]) -> Classes:
     truths = [layout.truth for layout in layouts]
-    predictions = [column for layout in layouts for column in layout.predictions]
     families = [output.scores for layout in layouts for output in layout.outputs if output.scores]
     declared = [label for family in families for label in family.classes or ()]
     _check_declared(layouts[0], options)
     declared += options.classes
+    declared += [label for layout in layouts for label in layout.labels or ()]
+    strays = Strays.of(layouts, declared, options)
+    predictions = [strays.without_answers(column) for layout in layouts for column in layout.predictions]
     if any(layout.labels is not None for layout in layouts):
         if options.positive is not None:
             raise InputError("--positive needs a binary task, and this one is multilabel.")
         if single := [layout.title for layout in layouts if layout.labels is None]:
             raise InputError(f"{single[0]} has one label a row, and another input has lists.", "Add --multilabel.")
-        declared += [label for layout in layouts for label in layout.labels or ()]
         classes: Classes = LabelSets.of(truths, predictions, declared, options)
     else:
         seen = set().union(*(column.labels for column in (*truths, *predictions)))
         for family in (family for family in families if family.classes is None):
             declared += _unseen_classes(seen, family.width)
         classes = collect_classes(truths, predictions, declared, options)
-        notes += _strays(classes, layouts)
+        notes += _third_classes(classes, layouts)
+    classes = strays.concealed_in(classes)
     notes += classes.notes
     return classes
 
@@ -51,7 +54,7 @@ def _check_declared(layout: Layout, options: Options) -> None:
         )
 
 
-def _strays(classes: Classes, layouts: Sequence[Layout]) -> Iterator[Note]:
+def _third_classes(classes: Classes, layouts: Sequence[Layout]) -> Iterator[Note]:
     """One odd prediction turns a binary task into a multiclass one, which is seldom meant."""
     true = {classes.find(text) for layout in layouts for text in layout.truth.coded.texts} - {None}
     if len(true) != 2:
