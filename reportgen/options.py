@@ -15,6 +15,7 @@ from reportgen.errors import InputError, did_you_mean
 PATHS = ("truth_file", "notes", "templates", "config")
 ROW_OPTIONS = ("id", "slice", "fold", "repeat", "group", "weight", "show")  # in Python these can be arrays
 NO_COLUMN = "none"  # as a column option: do not look for such a column
+ALL_ROWS = "all"  # as --split
 
 
 def option(group: str, metavar: str, help: str, default: Any = None) -> Any:
@@ -43,13 +44,16 @@ class Options:
     common_rows: bool = option("Layout", "", "compare models on the ids that all of them have", False)
     multilabel: bool = option("Layout", "", "a row has several labels: delimited, or a column for each", False)
     missing: tuple[str, ...] = option("Layout", "TEXT", "a label that means 'missing'; repeatable", ())
+    split: str | None = option("Layout", "VALUE", f"the rows to keep by a column such as split; '{ALL_ROWS}' keeps all")
     sheet: str | None = option("Layout", "NAME", "the sheet of a workbook")
 
     slice: tuple[str, ...] = option("Structure", "COLUMN", "report on each of its values; repeatable", ())
     fold: str | None = option("Structure", "COLUMN", f"the cross-validation fold; '{NO_COLUMN}' for no folds")
     repeat: str | None = option("Structure", "COLUMN", "the seed or repeat, where rows are predicted again")
-    group: str | None = option("Structure", "COLUMN", "rows that are not independent, such as one patient's")
-    weight: str | None = option("Structure", "COLUMN", "sample weights")
+    group: str | None = option(
+        "Structure", "COLUMN", f"rows that are not independent, such as one patient's; '{NO_COLUMN}' if all are"
+    )
+    weight: str | None = option("Structure", "COLUMN", f"sample weights; '{NO_COLUMN}' if rows weigh the same")
 
     positive: str | None = option("Analysis", "LABEL", "the positive class of a binary task")
     threshold: float | None = option("Analysis", "T", "predict the positive class where score >= T")
@@ -85,6 +89,14 @@ class Options:
     @property
     def alpha(self) -> float:
         return 1 - self.confidence
+
+    @property
+    def group_column(self) -> str | None:
+        return None if self.group == NO_COLUMN else self.group
+
+    @property
+    def weight_column(self) -> str | None:
+        return None if self.weight == NO_COLUMN else self.weight
 
     @property
     def costs(self) -> tuple[float, float] | None:

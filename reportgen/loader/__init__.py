@@ -22,8 +22,8 @@ from reportgen.loader.assembly import assemble
 from reportgen.loader.discover import discover
 from reportgen.loader.formats import WORKBOOKS
 from reportgen.loader.gather import Gathered, Gatherer
-from reportgen.loader.notes import merged
-from reportgen.options import Options
+from reportgen.loader.notes import Selection, merged
+from reportgen.options import ALL_ROWS, Options
 from reportgen.passes import Runner
 from reportgen.predictions import Predictions
 
@@ -31,7 +31,7 @@ from reportgen.predictions import Predictions
 def load_predictions(source: Any, options: Options, runner: Runner) -> Predictions:
     notes: list[Note] = []
     gathered, sources = Gatherer(options, runner, notes).gather(discover(source))
-    _check_options_apply(gathered, options)
+    _check_options_apply(gathered, options, notes)
     layouts = [layout for item in gathered for layout in item.layouts]
     predictions = assemble(layouts, _model_names(gathered), gathered[0].stream, options, notes)
     inputs = dict.fromkeys(item.input.argument for item in gathered if item.input.argument)
@@ -53,7 +53,7 @@ def _model_names(gathered: list[Gathered]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _check_options_apply(gathered: list[Gathered], options: Options) -> None:
+def _check_options_apply(gathered: list[Gathered], options: Options, notes: list[Note]) -> None:
     """No option is ignored in silence."""
     outputs = [output for item in gathered for layout in item.layouts for output in layout.outputs]
     if options.matrix_rows and not any(item.is_matrix for item in gathered):
@@ -64,5 +64,7 @@ def _check_options_apply(gathered: list[Gathered], options: Options) -> None:
         raise InputError("--show lists single rows, and a table of counts has none.")
     if options.candidate and not options.require:
         raise InputError("--candidate names the model that --require applies to, and no rule is given.")
+    if options.split not in (None, ALL_ROWS) and not any(isinstance(note, Selection) for note in notes):
+        raise InputError(f"--split: no input has a column such as split or subset that holds {options.split!r}.")
     if options.sheet and not any(item.source.name.lower().endswith(WORKBOOKS) for item in gathered):
         raise InputError("--sheet is for a workbook, and no input is one.")

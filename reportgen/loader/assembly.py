@@ -27,7 +27,11 @@ def assemble(
     layouts: list[Layout], names: Sequence[str], stream: Stream | None, options: Options, notes: list[Note]
 ) -> Predictions:
     classes = classes_of(layouts, options, notes)
-    picks, paired = Aligner(layouts, classes, options, notes).align()
+    owners = [layout for layout in layouts for _ in layout.outputs]
+    judged = [
+        own for own, name in zip(owners, names, strict=True) if options.require and options.candidate in (None, name)
+    ]
+    picks, paired = Aligner(layouts, classes, options, notes, judged).align()
     inputs = aligned(layouts, picks, paired, options)
     first = inputs[0]
 
@@ -36,7 +40,10 @@ def assemble(
     _check_rows(totals, first.table.name, notes)
     positive = None if isinstance(classes, LabelSets) else choose_positive(classes, totals.mass, options, notes)
     design, cases = first.design(classes, totals.rows.sum(), options)
-    scale = float(cases / totals.mass.sum()) if options.weight or design.repeats else None
+    scale = float(cases / totals.mass.sum()) if options.weight_column or design.repeats else None
+    if not stream:  # a stream has thousands of rows for each value that the limit allows
+        for item in inputs:
+            item.check_slices(design.repeats or 1, options)
     divided = dividers([item.table for item in inputs], options, stream.survey.spreads if stream else {})
 
     readers = [
@@ -46,7 +53,7 @@ def assemble(
             truth=item.layout.truth.name if stream else TRUTH,
             models=model_readers(item.layout, classes, positive, options, notes),
             counts=item.layout.counts and item.layout.counts.name,
-            weight=options.weight and item.table.find(options.weight, "--weight").name,
+            weight=options.weight_column and item.table.find(options.weight_column, "--weight").name,
             scale=scale,
             dividers=own_dividers,
             shown=[item.table.find(name, "--show").name for name in options.show],

@@ -28,6 +28,10 @@ class Input:
     in_folder: bool = False  # then it may turn out to be something other than results
     named: bool = False
 
+    @property
+    def file(self) -> File | None:
+        return self.content if isinstance(self.content, File) else None
+
 
 def discover(source: Any) -> list[Input]:
     if isinstance(source, Mapping):

@@ -1,4 +1,4 @@
-"""The refusals that do not stop the reading of a folder."""
+"""The refusals that the reading of several files tells apart."""
 
 from reportgen.errors import InputError
 
@@ -7,5 +7,9 @@ class NotResults(InputError):
     """A file that holds something else. In a folder it is skipped."""
 
 
-class UnclearResults(NotResults):
-    """It has predictions but cannot be evaluated. In a folder it is skipped with a warning."""
+class UnclearMatrix(NotResults):
+    """Beside rows it is a summary of them, and skipped. Among other matrices it is a model."""
+
+
+class NoTruth(InputError):
+    """A model's outputs without true labels. It stops the run, since skipping it would drop a model."""

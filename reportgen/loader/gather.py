@@ -1,32 +1,36 @@
 """Reading every input into layouts, and setting aside the files of a folder that hold something else."""
 
+import re
+import shlex
 from collections import defaultdict
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from msgspec import structs
 
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Note, Reading, Source
-from reportgen.formatting import listed
 from reportgen.loader.bulk.preview import UNFORESEEN
 from reportgen.loader.bulk.reading import needs_all_rows, read_parts
 from reportgen.loader.bulk.stream import Stream
 from reportgen.loader.discover import Input, existing, with_distinct_names
-from reportgen.loader.errors import NotResults, UnclearResults
-from reportgen.loader.formats import PICKLES, open_table, sha256, split_name
+from reportgen.loader.errors import NotResults, NoTruth, UnclearMatrix
+from reportgen.loader.formats import PICKLES, open_table, pickle_refusal, sha256, split_name
 from reportgen.loader.formats.files import File
 from reportgen.loader.formats.parts import Parts
 from reportgen.loader.matrices import as_counts
 from reportgen.loader.roles.layout import Layout, find_layouts
 from reportgen.loader.roles.truth_file import TruthFile
+from reportgen.loader.skipped import IF_NO_MODEL, Skipped, check_summary
 from reportgen.loader.tables.names import parse
 from reportgen.loader.tables.table import Table, joined
 from reportgen.options import Options
 from reportgen.passes import Runner
 
 OWN_FILES = ("report.html", "report.pdf", "report.json", "report.md", "reportgen.toml")
+_NAMES_LABELS = re.compile(r"(?i)label|target|^y[_-]?(val|dev)")
 
 
 @dataclass(frozen=True)
@@ -45,26 +49,24 @@ class Gatherer:
     runner: Runner
     notes: list[Note]
     truth_file: TruthFile | None = None
-    skipped: dict[str, InputError | None] = field(default_factory=dict)
+    skipped: Skipped = field(default_factory=Skipped)
 
     def gather(self, inputs: list[Input]) -> tuple[list[Gathered], list[Source]]:
         """The inputs that hold results, and every file that was used."""
         truth = existing(self.options.truth_file) if self.options.truth_file else None
         if truth:
             self.truth_file = TruthFile(_checked(_whole(open_table(truth, self.options))), self.options)
-        inputs = [item for item in inputs if not item.in_folder or self._may_hold_results(item, truth)]
+            # A pattern such as *.npy brings the truth file along, which would be a perfect model.
+            inputs = [item for item in inputs if not (item.file and item.file.path.samefile(truth.path))] or inputs
+        inputs = [item for item in inputs if not (item.in_folder and item.file) or self._may_hold_results(item.file)]
         if self.runner.is_cluster and (len(inputs) > 1 or truth):
             raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")
-        found = self._read_all(inputs)
-        if not found:
-            nothing = InputError(
-                f"No result file found among {listed(self.skipped)}.", "docs/input.md lists the formats."
-            )
-            raise next(filter(None, self.skipped.values()), nothing)
-        if self.skipped:
-            self.notes.append(
-                Note(f"Skipped, as they hold no results to evaluate: {listed(self.skipped, most=12)}.", "info")
-            )
+        try:
+            found = self._without_summaries(self._read_all(inputs))
+        except (NotResults, NoTruth) as error:
+            raise (error if truth else _with_truth_hint(error, inputs)) from None
+        self.skipped.check(_paths(found))
+        self.notes += self.skipped.notes()
         found = list(map(_renamed, found, with_distinct_names([item.input for item in found])))
         self.notes += [note for item in found for note in item.notes]
         sources = [item.source for item in found]
@@ -73,14 +75,14 @@ class Gatherer:
             sources.append(Source(truth.name, sha256(truth.path), len(self.truth_file.table), readings))
         return found, sources
 
-    def _may_hold_results(self, item: Input, truth: File | None) -> bool:
-        assert isinstance(item.content, File)
-        path = item.content.path
-        if path.name in OWN_FILES or (truth and path.samefile(truth.path)):
+    def _may_hold_results(self, file: File) -> bool:
+        ending = split_name(file.path)[1]
+        if file.path.name in OWN_FILES:
             return False
-        if not (split_name(path)[1] or path.is_dir()) or split_name(path)[1] in PICKLES:
-            self.skipped[item.content.name] = None
-        return item.content.name not in self.skipped
+        if ending in PICKLES or not (ending or file.path.is_dir()):
+            self.skipped.add(file, pickle_refusal(file) if ending else None)
+            return False
+        return True
 
     def _read_all(self, inputs: list[Input]) -> list[Gathered]:
         found: list[Gathered] = []
@@ -88,19 +90,34 @@ class Gatherer:
             for item in inputs:
                 try:
                     found.append(self._read(item, hasher, may_stream=len(inputs) == 1))
-                except NotResults as error:  # a damaged result file stops the run: skipping it would drop a model
-                    if not (item.in_folder and isinstance(item.content, File)):
+                except NoTruth as error:
+                    raise NoTruth(str(error), IF_NO_MODEL if item.in_folder and len(inputs) > 1 else "") from None
+                except NotResults as error:  # any other error stops the run: skipping the file would drop a model
+                    if not (item.in_folder and item.file):
                         raise
-                    self.skipped[item.content.name] = error
-                    if isinstance(error, UnclearResults):
-                        self.notes.append(Note(f"Skipped {str(error).splitlines()[0]}", "warning"))
+                    self.skipped.add(item.file, error)
                 if sum(len(layout.outputs) for g in found for layout in g.layouts) > limits.MODELS:
                     raise InputError(
                         f"There are more than {limits.MODELS} models, the limit.", "Report them in groups."
                     )
-        if not all(item.is_matrix for item in found):  # beside rows, a matrix in a folder is a summary of them
-            self.skipped |= {item.source.name: None for item in found if item.is_matrix and item.input.in_folder}
-        return [item for item in found if item.source.name not in self.skipped]
+        if not found:
+            raise self.skipped.nothing_left()
+        return found
+
+    def _without_summaries(self, found: list[Gathered]) -> list[Gathered]:
+        """Beside rows, a matrix in a folder is a summary of them."""
+        unclear = [(file, error) for file, error in self.skipped.files if isinstance(error, UnclearMatrix)]
+        if all(item.is_matrix for item in found):
+            if unclear:
+                raise unclear[0][1]
+            return found
+        kept = [item for item in found if not (item.is_matrix and item.input.in_folder)]
+        matrices = [item.input.file for item in found if item.is_matrix and item.input.in_folder and item.input.file]
+        for file in matrices:
+            self.skipped.add(file)
+        for file in [*matrices, *(file for file, _ in unclear)] if self.options.require else ():
+            check_summary(file, _paths(kept))
+        return kept
 
     def _read(self, item: Input, hasher: Executor, may_stream: bool) -> Gathered:
         content, digest, stream = item.content, None, None
@@ -126,6 +143,21 @@ class Gatherer:
             readings = [reading for reading in readings if reading.role != "truth"]
         source = Source(table.name, digest.result() if digest else None, rows, readings)
         return Gathered(item, layouts, source, notes, matrix is not None, stream)
+
+
+def _paths(found: list[Gathered]) -> list[Path]:
+    return [item.input.file.path for item in found if item.input.file]
+
+
+def _with_truth_hint(error: InputError, inputs: list[Input]) -> InputError:
+    """Where one of several files is named as the true labels, such as y_test.npy."""
+    for file in (item.file for item in inputs if item.file and len(inputs) > 1):
+        stem = split_name(file.path)[0]
+        if parse(stem).role == "truth" or (parse(stem).role is None and _NAMES_LABELS.search(stem)):
+            problem, *advice = str(error).splitlines()
+            hint = f"If {file.name} holds the true labels, give it as --truth-file {shlex.quote(str(file.path))}."
+            return InputError(problem, hint, *(advice if isinstance(error, NoTruth) else ()))
+    return error
 
 
 def _whole(content: Table | Parts) -> Table:

@@ -13,6 +13,10 @@ class Finding(Note, frozen=True):
     claim: str
 
 
+class Selection(Note, frozen=True):
+    """A note that a column of splits chose the rows."""
+
+
 def merged(notes: Iterable[Note]) -> Iterator[Note]:
     """In order, with each claim made once."""
     alike: dict[str, list[Note]] = defaultdict(list)

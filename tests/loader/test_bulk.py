@@ -110,6 +110,17 @@ def test_a_stream_has_the_fingerprint_of_its_index(streams, tmp_path, index):
     assert streams
 
 
+def test_a_stream_sees_groups_and_training_rows_that_its_first_rows_lack(streams, tmp_path):
+    frame = multiclass(ROWS)
+    frame.assign(patient_id=np.arange(ROWS) % 1500).to_csv(tmp_path / "r.csv", index=False)
+    with pytest.raises(InputError, match="--group"):
+        evaluation(tmp_path / "r.csv")
+    for split in (["test"] * 2500 + ["train"] * 500, ["train", "test"] * 1500, ["train"] * 2500 + ["test"] * 500):
+        frame.assign(split=split).to_csv(tmp_path / "r.csv", index=False)
+        expected = values(evaluation(frame[np.equal(split, "test")]))
+        assert values(evaluation(tmp_path / "r.csv")) == pytest.approx(expected)
+
+
 def test_a_part_with_no_true_label_adds_nothing(streams, tmp_path):
     frame = FRAMES["pair"].astype({"y_true": "Int64"}).reset_index(drop=True)
     frame.loc[1000:2000, "y_true"] = None

@@ -36,9 +36,64 @@ def test_a_damaged_result_in_a_folder_is_not_skipped(files):
         evaluation("runs")
 
 
-def test_a_model_that_cannot_be_read_is_not_dropped_quietly(files):
-    files({"runs/a.csv": A, "runs/b.csv": B.drop(columns="y_true")})
-    assert any("b.csv" in note.text and note.level == "warning" for note in evaluation("runs").notes)
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a/b.csv", B.drop(columns="y_true")),
+        ("a/b.csv", B[["y_true", "y_score"]].rename(columns={"y_score": "xgb"})),
+        ("a/b.json", '{"y_true": [0, 1, 1], "y_pred": [0, 1]}'),
+        ("a/b_preds.pkl", b"x"),
+        ("a/predictions_b.txt", "0\n1\n1\n"),
+        ("b/results.json", ""),
+        ("b/results.csv", "churned,guess\n" + "a,b\n" * 9),
+        ("b/confusion.csv", "actual/predicted,0,1\n0,20,4\n1,3,13\n"),
+    ],
+)
+def test_a_model_that_cannot_be_read_stops_a_gate(files, name, content):
+    files({"runs/a/results.csv": A, f"runs/{name}": content})
+    with pytest.raises(InputError, match=name):
+        evaluation("runs", require="beats-baseline")
+
+
+def test_a_matrix_that_cannot_be_read_among_others_is_a_model(files):
+    files({"runs/a.csv": "actual/predicted,0,1\n0,20,4\n1,3,13\n", "runs/b.csv": "20,4\n3,13\n"})
+    with pytest.raises(InputError, match="--matrix-rows"):
+        evaluation("runs")
+
+
+def test_what_a_run_leaves_beside_its_results_is_skipped(files):
+    others = {
+        "config.json": '{"output": "runs", "do_predict": true}',
+        "predict_results.json": '{"predict_loss": 0.3}',
+        "cv_results.csv": pd.DataFrame({"param_depth": range(60), "mean_test_score": np.linspace(0.5, 0.9, 60)}),
+        "test.csv": pd.DataFrame({"id": A.id, "text": "words", "age": range(40), "label": A.y_true}),
+        "results.pkl": b"x",
+        "y_pred.txt": "0\n1\n1\n",
+        "plots/confusion.csv": "20,4\n3,13\n",
+    }
+    files({"runs/results.csv": A} | {f"runs/{name}": content for name, content in others.items()})
+    assert names(evaluation("runs", require="beats-baseline")) == ["results"]
+
+
+def test_true_labels_among_the_inputs(files):
+    files({"runs/notes.md": ""})
+    np.save("runs/y_pred.npy", A.y_pred)
+    np.save("runs/y_test.npy", A.y_true)
+    both = ["runs/y_pred.npy", "runs/y_test.npy"]
+    for source in ("runs", both, both[::-1]):
+        with pytest.raises(InputError, match=r"--truth-file runs.y_test\.npy"):
+            evaluation(source)
+    assert names(evaluation(both, truth_file=both[1])) == ["y_pred"]
+
+
+def test_a_column_per_label_is_pointed_to_multilabel(files):
+    truths = pd.DataFrame({"news": A.y_true, "sport": B.y_pred})
+    scores = truths * 0.8 + 0.1
+    files({"r.csv": scores, "t.csv": truths, "one.csv": truths.join(scores.add_prefix("prob_"))})
+    for source, truth_file in (("r.csv", "t.csv"), ("one.csv", None)):
+        with pytest.raises(InputError, match="--multilabel") as caught:
+            evaluation(source, truth_file=truth_file)
+        assert "--truth-file" not in str(caught.value)
 
 
 def test_names_and_order(files, tmp_path):
@@ -96,6 +151,18 @@ def test_common_rows():
     report = evaluation({"a": A[2:], "b": B[:35]}, common_rows=True)
     assert values(report) == pytest.approx(values(evaluation(A[2:35])))
     assert "leaving out 7" in notes(report)
+
+
+def test_a_model_cannot_pass_a_rule_by_skipping_rows(files):
+    easy, rule = A[A.y_true == A.y_pred], {"require": "accuracy >= 0.5", "common_rows": True}
+    files({"r.csv": easy[["id", "y_pred"]], "t.csv": A[["id", "y_true"]]})
+    for arguments in (
+        {"source": {"old": B, "new": easy}, "candidate": "new"},
+        {"source": "r.csv", "truth_file": "t.csv"},
+    ):
+        with pytest.raises(InputError, match=f"lacks {len(A) - len(easy)} rows"):
+            evaluation(**arguments, **rule)
+    assert evaluation({"old": B[:35], "new": A}, candidate="new", **rule).n == 35
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class Preview:
             families=tuple(tuple(output.scores.names) for output in layout.outputs if output.scores),
             ids=layout.ids and layout.ids.name,
             has_index=bool(layout.index and not layout.ids),
-            obstacle=asked or ("a model column" if more else _obstacle_in(layout)),
+            obstacle=asked or ("a model column" if more else _obstacle_in(layout, len(head))),
         )
 
     def compact(self, part: Table) -> Table:
@@ -82,7 +82,9 @@ def _option_needing_all_rows(options: Options) -> str | None:
     return next(map(flag, given), None)
 
 
-def _obstacle_in(layout: Layout) -> str | None:
+def _obstacle_in(layout: Layout, rows: int) -> str | None:
+    if len(layout.table) < rows:
+        return "training rows"
     if layout.is_repeated:
         return "repeats"
     if layout.counts:

@@ -11,6 +11,8 @@ import numpy as np
 from reportgen import limits
 from reportgen.formatting import quoted
 from reportgen.loader.bulk.preview import Preview
+from reportgen.loader.roles.doubts import groups_rows, may_group
+from reportgen.loader.roles.splits import split_column
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column, side_by_side
 from reportgen.loader.tables.ids import id_hashes, reach
@@ -33,17 +35,26 @@ class Survey:
     reach: float  # of the unnamed index
     spreads: dict[str, Spread]
     id_hashes: Any  # the smallest ones, among which any systematic repeat shows
+    group_hashes: dict[str, Any]  # the same, of each column that may group the rows
 
     @classmethod
     def of(cls, part: Table, preview: Preview, options: Options) -> "Survey":
         part = preview.compact(part)
         ids = part.get(preview.ids)
         index = part[""] if preview.has_index else None
-        census = Census.of(part, part[preview.truth], None, part.get(options.weight), ids or index)
+        census = Census.of(part, part[preview.truth], None, part.get(options.weight_column), ids or index)
         spreads = {name: Spread.of(column) for name in options.slice if (column := part.get(name))}
-        hashes = np.sort(id_hashes(ids))[:WATCHED_IDS] if ids else np.zeros(0, np.uint64)
+        hashes = _smallest(id_hashes(ids)) if ids else np.zeros(0, np.uint64)
+        groups = {c.name: _smallest(id_hashes(c)) for c in part if c is not ids and may_group(c.name, options)}
         return cls(
-            preview, [len(part)], _witnesses(part, preview), census, reach(index) if index else 0, spreads, hashes
+            preview,
+            [len(part)],
+            _witnesses(part, preview),
+            census,
+            reach(index) if index else 0,
+            spreads,
+            hashes,
+            groups,
         )
 
     def __add__(self, other: "Survey") -> "Survey":
@@ -56,7 +67,8 @@ class Survey:
             self.counted + other.counted,
             max(self.reach, other.reach),
             {name: spread + other.spreads[name] for name, spread in self.spreads.items()},
-            np.sort(np.r_[self.id_hashes, other.id_hashes])[:WATCHED_IDS],
+            _smallest(self.id_hashes, other.id_hashes),
+            {name: _smallest(own, other.group_hashes.get(name, own[:0])) for name, own in self.group_hashes.items()},
         )
 
     @property
@@ -71,7 +83,16 @@ class Survey:
             names_models = is_named(column.name, "model") and options.model_column != NO_COLUMN
             if (names_models or is_named(column.name, "repeat")) and column.distinct > 1:
                 return f"several values in {quoted(column.name)}"
+        if (split := split_column(self.witnesses, options)) and (split.distinct > 1 or not options.split):
+            return f"the splits in {quoted(split.name)}"
+        for name, hashes in self.group_hashes.items():
+            if groups_rows(name, len(np.unique(hashes)), len(hashes)):
+                return f"repeated values in {quoted(name)}"
         return "repeated ids" if (self.id_hashes[1:] == self.id_hashes[:-1]).any() else None
+
+
+def _smallest(*hashes: Any) -> Any:
+    return np.sort(np.concatenate(hashes))[:WATCHED_IDS]
 
 
 def _witnesses(part: Table, preview: Preview) -> Table:

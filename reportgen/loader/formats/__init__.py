@@ -36,15 +36,19 @@ def split_name(path: Path) -> tuple[str, str]:
 def open_table(file: File, options: Options) -> Table | Parts:
     ending = split_name(file.path)[1]
     if ending in PICKLES:
-        raise InputError(
-            f"{file.name} is a pickle. Opening one can run code, so reportgen never does.",
-            "Save the results as CSV or Parquet, or pass them to reportgen.evaluate in Python.",
-        )
+        raise pickle_refusal(file)
     reader = arrays.read_parquet if file.path.is_dir() else READERS.get(ending, delimited.read)
     with file.reading():
         if file.path.is_file() and not file.path.stat().st_size:
             raise file.empty()
         return reader(file, options)
+
+
+def pickle_refusal(file: File) -> InputError:
+    return InputError(
+        f"{file.name} is a pickle. Opening one can run code, so reportgen never does.",
+        "Save the results as CSV or Parquet, or pass them to reportgen.evaluate in Python.",
+    )
 
 
 def sha256(path: Path) -> str | None:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reportgen.errors import InputError
 from reportgen.formatting import count, listed
 from reportgen.loader.errors import NotResults
 from reportgen.loader.formats.parts import Columns, Parts
+from reportgen.loader.tables.names import parse
 from reportgen.loader.tables.spelling import tidy
 from reportgen.loader.tables.table import Table
 
@@ -66,7 +68,9 @@ def table_of_arrays(name: str, arrays: Mapping[str, Any]) -> Table:
     cells = {column: cells_of(values, column) for column, values in arrays.items()}
     if len({len(values) for values in cells.values()}) > 1:
         lengths = listed(f"{column} has {count(len(values))}" for column, values in cells.items())
-        raise NotResults(f"The columns of {name} differ in length: {lengths}.")
+        roles = {parse(column).role for column in cells} - {None}
+        kind = InputError if "truth" in roles and len(roles) > 1 else NotResults
+        raise kind(f"The columns of {name} differ in length: {lengths}.")
     return Table.of(name, pa.table(cells))
 
 

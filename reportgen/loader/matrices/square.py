@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.loader.errors import NotResults
+from reportgen.loader.errors import NotResults, UnclearMatrix
 from reportgen.loader.matrices.cells import counts_of, long_table, texts_of
 from reportgen.loader.matrices.sides import corner_role, other_role, side, without_margins, without_side_words
 from reportgen.loader.matrices.statistics import without_statistics
@@ -85,7 +85,7 @@ def _rows_are(table: Table, role: Role | None, asked: str | None, implied: str |
         raise InputError(f"--matrix-rows is {asked}, but {table.name} says that its rows are {stated}.")
     if rows_are := stated or asked or implied:
         return rows_are
-    raise NotResults(
+    raise UnclearMatrix(
         f"{table.name} looks like a confusion matrix, but does not say which way it lies.",
         "Add --matrix-rows actual (as scikit-learn writes it) or --matrix-rows predicted (as caret does).",
     )

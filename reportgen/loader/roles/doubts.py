@@ -1,23 +1,42 @@
-"""Warnings from columns that were given no role."""
+"""Columns that were given no role, and yet show that the rows may not be independent and equal."""
 
-from collections.abc import Iterator
-
-from reportgen.evaluation import Note
-from reportgen.formatting import quoted
-from reportgen.loader.tables.names import is_named
+from reportgen.errors import InputError
+from reportgen.formatting import count, quoted
+from reportgen.loader.roles.keys import ends_in_id
+from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.names import is_named, squashed
 from reportgen.loader.tables.table import Table
-from reportgen.options import Options
+from reportgen.options import NO_COLUMN, Options
+
+FEW_GROUPS = 10  # below this a column called just "group" is a category, such as the arm of a trial
 
 
-def doubts_about(unused: Table, options: Options) -> Iterator[Note]:
-    """Columns that were given no role can still show that the rows are not what they are taken for."""
+def check_unused(unused: Table, cases: int, options: Options) -> None:
+    """Either reading gives other figures, and only the user knows which holds."""
     for column in unused:
         name = f"{unused.name}: {quoted(column.name)}"
-        if is_named(column.name, "split") and column.distinct < 10 and column.labels & {"train", "training"}:
-            yield Note(f"{name} marks some rows as training rows, which flatter a model.", "warning")
-        if is_named(column.name, "person") and not options.group and 1 < column.distinct < 0.9 * len(column):
-            yield Note(
-                f"{name} repeats. If its rows belong together, the intervals are too narrow: add --group.", "warning"
+        if may_group(column.name, options) and groups_rows(column.name, column.distinct, cases):
+            raise InputError(
+                f"{name} has {count(column.distinct)} values for {count(cases)} rows. "
+                "Rows that belong together are less evidence than as many separate ones.",
+                f"Add --group {column.name!r} if they do, or --group {NO_COLUMN} if every row stands alone.",
             )
-        if is_named(column.name, "weight") and not options.weight:
-            yield Note(f"{name} is not used. To weight the rows by it, add --weight.", "warning")
+        if is_named(column.name, "weight") and not options.weight and _varies(column):
+            raise InputError(
+                f"{name} may weigh the rows.",
+                f"Add --weight {column.name!r} if it does, or --weight {NO_COLUMN} if it served training only.",
+            )
+
+
+def may_group(name: str, options: Options) -> bool:
+    """A subject that is sliced by is a topic; an id is an id all the same."""
+    is_topic = squashed(name) in map(squashed, options.slice) and not ends_in_id(name)
+    return is_named(name, "person") and not options.group and not is_topic
+
+
+def groups_rows(name: str, values: int, rows: int) -> bool:
+    return (FEW_GROUPS if squashed(name) == "group" else 2) <= values < 0.9 * rows
+
+
+def _varies(column: Column) -> bool:
+    return column.numbers is not None and column.distinct > 1

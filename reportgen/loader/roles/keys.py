@@ -34,7 +34,7 @@ def find_id(table: Table, options: Options) -> Column | None:
     """The column that identifies a test row. It may still repeat; see `check_repeats`."""
     if options.id:
         return None if options.id == NO_COLUMN else table.find(options.id, "--id")
-    table = table.without_asides().without(table.get(options.group), table.get(options.fold))
+    table = table.without_asides().without(table.get(options.group_column), table.get(options.fold))
     named = [column for column in table if is_named(column.name, "id") or ends_in_id(column.name)]
     named = [column for column in named if not column.looks_like_probabilities]
     unique = [column for column in named if column.head.distinct == len(column.head) and column.distinct == len(table)]
@@ -76,7 +76,9 @@ def _places_within(table: Table, repeat: Column | None, truth: Column, options: 
     """Without ids, repeats are the same rows if they list the same truths in the same order."""
     if options.id == NO_COLUMN and not options.repeat:
         return None
-    variants = [c for c in table if is_named(c.name, "variant") and c.name not in (*options.slice, options.group)]
+    variants = [
+        c for c in table if is_named(c.name, "variant") and c.name not in (*options.slice, options.group_column)
+    ]
     for column in [repeat] if repeat else variants:
         sizes = np.bincount(column.coded.codes)
         places = _places(column, truth) if len(sizes) > 1 and are_even(sizes) else None

@@ -1,5 +1,8 @@
 """Refusing columns that are not the labels of one classification."""
 
+import re
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 
@@ -33,6 +36,17 @@ def check_rows_not_runs(truth: Column, table: str) -> None:
             f"{count(truth.vectors.shape[1])} values.",
             "If each is a model’s whole run, name it under the key `model`. If each is a row’s labels, "
             "add --multilabel.",
+        )
+
+
+def check_not_lists(truth: Column, table: str) -> None:
+    """In a path such as animal|cat each part keeps its place. In lists the same label turns up anywhere."""
+    placed = {(part.strip(), place) for text in truth.labels for place, part in enumerate(re.split("[;|]", text))}
+    parts = Counter(part for part, _ in placed)
+    if sum(times > 1 for times in parts.values()) > len(parts) / 4:
+        raise InputError(
+            f"{table}: the cells of {quoted(truth.name)} may be lists of labels.",
+            "Add --multilabel if they are. If each is one class, name the classes with --classes.",
         )
 
 

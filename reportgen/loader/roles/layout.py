@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
+
 from reportgen.evaluation import Note, Reading
 from reportgen.formatting import quoted
 from reportgen.loader.roles.counts import find_count
-from reportgen.loader.roles.doubts import doubts_about
+from reportgen.loader.roles.doubts import check_unused
 from reportgen.loader.roles.keys import check_repeats, find_id, named_or_found
 from reportgen.loader.roles.models import split_models
 from reportgen.loader.roles.outputs import Results
 from reportgen.loader.roles.results import find_results
+from reportgen.loader.roles.splits import rows_to_keep
 from reportgen.loader.roles.truth_file import TruthFile
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.table import Table
@@ -28,6 +31,7 @@ class Layout(Results):
     index: Column | None  # unnamed row labels, of the table or its truth file
     is_repeated: bool  # whether an id is predicted several times
     counts: Column | None
+    unanswered: int  # rows of the truth file that it lacks
     readings: list[Reading]
 
     @property
@@ -48,17 +52,19 @@ def structure_names(options: Options) -> dict[str, str]:
 
 
 def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, notes: list[Note]) -> Iterator[Layout]:
+    if not truth_file and (keep := rows_to_keep(table, options, notes)) is not None and not keep.all():
+        table = table.take(np.flatnonzero(keep))
     for name, rows, model_column in split_models(table, options):
         if truth_file:
-            rows, truths, ids = truth_file.join(rows, notes)
+            rows, truths, ids, unanswered = truth_file.join(rows, notes)
             rows, truths = _borrow_structure(rows, truths, options)
         else:
-            truths, ids = None, find_id(rows, options)
+            truths, ids, unanswered = None, find_id(rows, options), 0
         structure = {
             "fold": named_or_found(rows, options.fold, "fold"),
             "repeat": named_or_found(rows, options.repeat, "repeat"),
-            "group": rows.get(options.group),
-            "weight": rows.get(options.weight),
+            "group": rows.get(options.group_column),
+            "weight": rows.get(options.weight_column),
         }
         slices = [rows.get(column) for column in options.slice]
         found = find_results(rows.without_asides().without(ids, *structure.values()), truths, options, notes)
@@ -69,7 +75,10 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
         others = {"id": ids, "model": model_column, "count": counts, **structure}
         roles = {"truth": [found.truth], "prediction": found.predictions, "score": found.scores}
         roles |= {role: [column] for role, column in others.items() if column}
-        notes += doubts_about(rows.without(*chain(*roles.values()), *slices), options)
+        if not counts:
+            cases = ids.distinct if ids and is_repeated else len(rows)
+            for own in filter(None, (rows, truths)):
+                check_unused(own.without_asides().without(*chain(*roles.values())), cases, options)
         yield Layout(
             **vars(found),
             name=name,
@@ -78,6 +87,7 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
             index=None if counts or options.id == NO_COLUMN else rows.index or (truths.index if truths else None),
             is_repeated=is_repeated,
             counts=counts,
+            unanswered=unanswered,
             readings=_readings(roles),
         )
 

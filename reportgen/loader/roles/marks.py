@@ -72,6 +72,10 @@ def _marks(column: Column) -> Floats:
 
 
 def around(label: str, name: str) -> Template:
+    """What stands before the label in a name, and after it. A whole word counts first: b_prob ends in b too."""
+    if words := list(re.finditer(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", name)):
+        word = words[-1] if words[-1].end() == len(name) else words[0]
+        return name[: word.start()], name[word.end() :]
     before, _, after = name.rpartition(label) if name.endswith(label) else name.partition(label)
     return before, after
 

@@ -16,6 +16,8 @@ from reportgen.loader.tables.names import CONFIDENCE, PROBABILITY, squashed
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
+MOST_OUTPUTS = 4  # unnamed ones; more columns are likelier to be scaled or encoded features
+
 
 @dataclass(frozen=True)
 class Output:
@@ -58,7 +60,7 @@ def find_outputs(table: Table, truth: Column, options: Options) -> list[Output]:
     finder = _Finder(table, truth, options)
     outputs = finder.as_asked() if options.pred and options.score else finder.by_name()
     if not outputs:
-        raise NotResults(
+        raise (InputError if _may_hold_outputs(table, truth) else NotResults)(
             f"{table.name}: no column is named as predictions or scores.",
             f"Beside {truth.name!r} it has: {quoted_list((c.name for c in table), most=30) or 'no other column'}.",
             "Add --pred COLUMN for predicted labels, or --score COLUMN for scores.",
@@ -67,6 +69,13 @@ def find_outputs(table: Table, truth: Column, options: Options) -> list[Output]:
     if len(set(names)) < len(names):
         outputs = [replace(output, model=output.first_column.name) for output in outputs]
     return outputs if len(outputs) > 1 else [replace(outputs[0], model="")]
+
+
+def _may_hold_outputs(table: Table, truth: Column) -> bool:
+    """Results under unknown names are mostly labels and probabilities, which a table of features is not."""
+    named = [column.head for column in table if column.name]
+    alike = [c for c in named if c.looks_like_probabilities or (c.labels and c.labels <= truth.labels)]
+    return len(truth) > 1 and 0 < len(named) <= 2 * len(alike) and len(named) <= MOST_OUTPUTS
 
 
 class _Finder:

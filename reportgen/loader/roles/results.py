@@ -5,9 +5,16 @@ from dataclasses import replace
 from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted, quoted_list
+from reportgen.loader.errors import NotResults, NoTruth
 from reportgen.loader.roles.class_lists import ClassList, as_declared, stated_order
 from reportgen.loader.roles.label_cells import holds_delimited_sets, holds_sets, in_cells, predicts_sets
-from reportgen.loader.roles.label_checks import as_labels, check_ignore_index, check_predictions, check_rows_not_runs
+from reportgen.loader.roles.label_checks import (
+    as_labels,
+    check_ignore_index,
+    check_not_lists,
+    check_predictions,
+    check_rows_not_runs,
+)
 from reportgen.loader.roles.label_columns import are_labels, in_columns
 from reportgen.loader.roles.marks import truth_per_label
 from reportgen.loader.roles.numbered import with_bare_numbers
@@ -18,6 +25,7 @@ from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.roles.truth_file import as_outputs, truth_in
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import parse, squashed
+from reportgen.loader.tables.spelling import folded
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -28,14 +36,18 @@ def find_results(table: Table, truths: Table | None, options: Options, notes: li
         return found
     class_list = ClassList.find(table)
     table = table.without(class_list.column) if class_list else table
-    truth, rest = _split_off_truth(table, truths, options)
+    try:
+        truth, rest = _split_off_truth(table, truths, options)
+    except (NoTruth, NotResults):
+        _suggest_multilabel(table, truths)
+        raise
     if options.multilabel:
         return in_cells(rest, truth, class_list, options, notes)
     if holds_sets(truth) or predicts_sets(truth, prediction_columns(rest, options)):
         check_rows_not_runs(truth, table.name)
         return in_cells(rest, truth, class_list, options, notes)
     truth = as_labels(with_stated_names(truth, stated_order(class_list, options), rest), table.name)
-    if holds_delimited_sets(truth, rest):
+    if truth.labels - set(map(folded, options.classes)) and holds_delimited_sets(truth, rest):
         notes.append(Note(f"{table.name}: cells of {quoted(truth.name)} are read as lists of labels.", "warning"))
         return in_cells(rest, truth, class_list, options, notes)
     return _single_label(rest, truth, class_list, options, notes)
@@ -59,6 +71,16 @@ def _with_a_column_per_label(table: Table, truths: Table | None, options: Option
     return in_columns(table, by_label, truths is not None, options, notes)
 
 
+def _suggest_multilabel(table: Table, truths: Table | None) -> None:
+    columns = list(truth_per_label(table, truths).values())
+    if len(columns) > 1:
+        raise InputError(
+            f"{(truths or table).name}: no one column holds the true labels, and "
+            f"{quoted_list((column.name for column in columns), most=4)} hold 0 and 1.",
+            "Add --multilabel if each is a label, or --truth COLUMN to evaluate one.",
+        ) from None
+
+
 def _names_one_truth(table: Table) -> bool:
     return any(not parse(c.name).affix and squashed(c.name) != "correct" for c in table.with_role("truth"))
 
@@ -77,7 +99,8 @@ def _single_label(
     table: Table, truth: Column, class_list: ClassList | None, options: Options, notes: list[Note]
 ) -> Results:
     check_ignore_index(truth, table, options)
-    if any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
+    if not options.classes and any(mark in text.strip(mark) for text in truth.coded.texts for mark in ";|"):
+        check_not_lists(truth, table.name)
         text = f"{table.name}: cells of {quoted(truth.name)} are read as single classes. For lists, add --multilabel."
         notes.append(Note(text, "warning"))
     table = with_first_choices(table, truth, options, notes)

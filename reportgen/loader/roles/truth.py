@@ -7,9 +7,9 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.formatting import quoted, quoted_list
-from reportgen.loader.errors import NotResults, UnclearResults
+from reportgen.loader.errors import NotResults, NoTruth
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.names import Role, parse, squashed
+from reportgen.loader.tables.names import PROBABILITY, Role, parse, squashed
 from reportgen.loader.tables.spelling import is_plain
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
@@ -34,19 +34,31 @@ def find_truth(table: Table, options: Options) -> Column:
     for rule in rules:
         if found := rule():
             return _only(table, found, predictions)
-    raise _no_truth(table, has_predictions=bool(outputs))
+    raise _no_truth(table, options)
 
 
-def _no_truth(table: Table, has_predictions: bool) -> NotResults:
-    has_probabilities = len(table) > 50 and any(column.head.in_unit_range for column in table.with_role("score"))
-    kind = UnclearResults if has_predictions or has_probabilities else NotResults
-    may_be_multilabel = len(_named_by_outputs(table, "score")) > 1
+def _no_truth(table: Table, options: Options) -> InputError:
+    kind = NoTruth if any(_is_output(column) or column.name in options.pred for column in table) else NotResults
     return kind(
         f"{table.name}: no column is named as the true labels.",
         table.listing,
-        "Add --truth COLUMN, or --truth-file FILE if they are in another file.",
-        "If each label has a column of its own, add --multilabel." if may_be_multilabel else "",
+        "Add --truth COLUMN."
+        if options.truth_file
+        else "Add --truth COLUMN, or --truth-file FILE if they are in another file.",
     )
+
+
+def _is_output(column: Column) -> bool:
+    """Settings and logs of training have such names too, as in predict_batch_size and mean_test_score."""
+    name = parse(column.name)
+    if name.role not in ("prediction", "score") or len(column) < 2:
+        return False
+    if name.role == "prediction" and not name.weakness and not name.affix:
+        return True
+    if name.role == "prediction" and not column.head.has_fractions():
+        return 1 < column.head.distinct <= len(column.head) / 2
+    is_firm = name.role == "prediction" or name.weakness == PROBABILITY or not name.affix
+    return is_firm and len(column) > 50 and (column.is_wide or column.head.in_unit_range)
 
 
 def _only(table: Table, found: list[Column], predictions: list[Column]) -> Column:

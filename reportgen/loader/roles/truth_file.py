@@ -1,6 +1,7 @@
 """True labels that live in a file of their own, joined to the predictions by id or by row."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from reportgen.loader.errors import NotResults
 from reportgen.loader.roles.family import values_of
 from reportgen.loader.roles.keys import find_id
 from reportgen.loader.roles.marks import holds_marks
+from reportgen.loader.roles.splits import rows_to_keep, split_column
 from reportgen.loader.roles.truth import find_truth
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column
@@ -18,8 +20,21 @@ from reportgen.loader.tables.ids import counts_lines, id_text, places_of
 from reportgen.loader.tables.names import is_named, parse, squashed
 from reportgen.loader.tables.table import Table
 from reportgen.options import NO_COLUMN, Options
+from reportgen.predictions import Codes, Mask
 
 NEUTRAL_NAMES = ("label", "labels", "class", "target", "y")  # a submission gives these to its predictions
+
+
+class Joined(NamedTuple):
+    results: Table
+    truths: Table  # the truth file's row for each of theirs
+    ids: Column | None  # among the results' columns
+    unanswered: int = 0  # rows of the truth file that the results lack
+
+    def take(self, rows: Codes) -> "Joined":
+        results = self.results.take(rows)
+        ids = self.ids and results.columns[self.results.columns.index(self.ids)]
+        return Joined(results, self.truths.take(rows), ids, self.unanswered)
 
 
 @dataclass(frozen=True)
@@ -27,19 +42,34 @@ class TruthFile:
     table: Table
     options: Options
 
-    def join(self, results: Table, notes: list[Note]) -> tuple[Table, Table, Column | None]:
-        """The results, this file's row for each of theirs, and the results' id column."""
+    def join(self, results: Table, notes: list[Note]) -> Joined:
+        """Without the training rows, whichever file marks them."""
         own_ids, ids = self._ids(results)
+        wanted = rows_to_keep(self.table, self.options, notes)
+        if own_ids and ids:
+            joined = self._by_id(results, ids, own_ids, wanted, notes)
+        else:
+            joined = self._by_row(results, self.table.without(own_ids), wanted, notes)
+        keep = rows_to_keep(joined.results, self.options, notes)
+        if (split := split_column(self.table, self.options)) and split.name not in self.options.slice:
+            joined = joined._replace(truths=joined.truths.without(joined.truths[split.name]))
+        return joined if keep is None else joined.take(np.flatnonzero(keep))
+
+    def _by_row(self, results: Table, truths: Table, wanted: Mask | None, notes: list[Note]) -> Joined:
+        results, truths = _without_stray_header(results, truths)
+        if wanted is not None:
+            results = results.take(np.flatnonzero(wanted)) if len(results) == len(wanted) else results
+            truths = truths.take(np.flatnonzero(wanted))
+        if len(results) != len(truths):
+            raise InputError(
+                f"{results.name} has {counted(len(results), 'row')}, but {truths.name} has {count(len(truths))}.",
+                "Without an id column in both, they must list the same rows in the same order. See --id.",
+            )
+        notes.append(Note(f"{results.name} is joined to {truths.name} by row order.", "info"))
+        return Joined(results, truths, find_id(results, self.options))
+
+    def _by_id(self, results: Table, ids: Column, own_ids: Column, wanted: Mask | None, notes: list[Note]) -> Joined:
         truths = self.table.without(own_ids)
-        if own_ids is None or ids is None:
-            results, truths = _without_stray_header(results, truths)
-            if len(results) != len(truths):
-                raise InputError(
-                    f"{results.name} has {counted(len(results), 'row')}, but {truths.name} has {count(len(truths))}.",
-                    "Without an id column in both, they must list the same rows in the same order. See --id.",
-                )
-            notes.append(Note(f"{results.name} is joined to {truths.name} by row order.", "info"))
-            return results, truths, find_id(results, self.options)
         if own_ids.distinct < len(truths):
             repeated = own_ids.coded.texts[np.bincount(own_ids.coded.codes).argmax()]
             raise InputError(
@@ -48,19 +78,19 @@ class TruthFile:
             )
         if not ids.name:
             notes.append(Note(f"{results.name} is joined to {truths.name} by its unnamed index.", "info"))
+        wanted = np.ones(len(truths), bool) if wanted is None else wanted
         found = places_of(id_text(ids), among=id_text(own_ids))
-        shared = np.flatnonzero(found >= 0)
-        common = int(np.count_nonzero(np.bincount(found[shared])))
-        if len(shared) < len(results) or common < len(truths):
-            sizes = f"{results.name} has {counted(ids.distinct, 'id')} and {truths.name} has {count(len(truths))}"
+        shared = np.flatnonzero((found >= 0) & wanted[found])
+        common, needed = int(np.count_nonzero(np.bincount(found[shared]))), int(wanted.sum())
+        if (found < 0).any() or common < needed:
+            sizes = f"{results.name} has {counted(ids.distinct, 'id')} and {truths.name} has {count(needed)}"
             sizes += f", with {count(common)} in common"
             if not self.options.common_rows or not common:
                 advice = f"To join them by row order, add --id {NO_COLUMN}."
                 raise InputError(f"{sizes}.", "To evaluate only those, add --common-rows." if common else advice)
             notes.append(Note(f"{sizes}; the rest are left out.", "warning"))
-            place, results = results.columns.index(ids), results.take(shared)
-            ids = results.columns[place]
-        return results, truths.take(found[shared]), ids
+        joined = Joined(results, truths.take(found.clip(0)), ids, needed - common)
+        return joined if len(shared) == len(results) else joined.take(shared)
 
     def _ids(self, results: Table) -> tuple[Column | None, Column | None]:
         if self.options.id:

@@ -43,9 +43,12 @@ OTHERS = {
     "fold": "fold folds kfold cvfold foldid resample",
     "count": "count counts n freq frequency",
     "share": "percent percentage prop proportion share pct",
-    "person": "patient patientid subject subjectid userid speaker speakerid customerid group groupid",
-    "weight": "sampleweight sampleweights caseweights",
-    "split": "split set subset partition dataset",
+    "person": "patient patientid subject subjectid participant participantid speaker speakerid personid userid "
+    "customerid clientid accountid householdid authorid sessionid group groups groupid",
+    "weight": "sampleweight sampleweights caseweight caseweights",
+    "split": "split splits set subset partition dataset datasplit splitname settype traintest phase stage",
+    "training flag": "istrain istraining intrain",
+    "test flag": "istest isholdout intest",
 }
 
 _PARTS = re.compile(r"\d+|[^\W\d_]+")

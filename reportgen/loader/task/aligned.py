@@ -12,6 +12,7 @@ from reportgen.loader.tables.table import Table
 from reportgen.loader.task.census import Census
 from reportgen.loader.task.classes import Classes
 from reportgen.loader.task.pairing import Picks
+from reportgen.loader.task.strata import check_not_private
 from reportgen.loader.task.structure import units_in, with_shared_columns
 from reportgen.options import Options
 from reportgen.predictions import Codes
@@ -31,12 +32,17 @@ class Aligned:
         if ids is None and layout.index and reach(layout.index) > layout.table.last_line:
             ids = table[INDEX]
         counts = layout.counts and table[layout.counts.name]
-        return Census.of(table, table[TRUTH], counts, table.get(options.weight), ids)
+        return Census.of(table, table[TRUTH], counts, table.get(options.weight_column), ids)
+
+    def check_slices(self, repeats: float, options: Options) -> None:
+        for column in map(self.table.get, () if self.layout.counts else options.slice):
+            if column:
+                check_not_private(column, repeats)
 
     def design(self, classes: Classes, rows: float, options: Options) -> tuple[Design, float]:
         """How the labelled rows depend on each other, and how many test cases they are."""
         table = self.table
-        weight, group = table.get(options.weight), table.get(options.group)
+        weight, group = table.get(options.weight_column), table.get(options.group_column)
         design = Design(weight=weight and weight.name, group=group and group.name)
         if self.units is None:
             return design, rows
@@ -78,6 +84,6 @@ def _with_own_names(layout: Layout) -> Layout:
 
 
 def _units(table: Table, layout: Layout, options: Options) -> Codes | None:
-    if options.group:
-        return units_in(table.find(options.group, "--group"), table)
+    if options.group_column:
+        return units_in(table.find(options.group_column, "--group"), table)
     return units_in(table[IDS], table) if layout.is_repeated else None

@@ -31,11 +31,14 @@ class Aligner:
     classes: Classes
     options: Options
     notes: list[Note]
+    judged: Sequence[Layout]  # those with a model that --require applies to
 
     def align(self) -> tuple[Picks, bool]:
         """Which rows to take from each layout, and whether they are then paired."""
         layouts = self.layouts
         as_they_stand: Picks = [None] * len(layouts)
+        for layout in self.judged:
+            _check_answers_all(layout, layout.unanswered)
         if len(layouts) == 1:
             return as_they_stand, True
         repeated = [layout.title for layout in layouts if layout.is_repeated]
@@ -103,6 +106,8 @@ class Aligner:
     def _allow_left_out(self, keys: list[Any], places: list[Codes], shared: int, common_rows: bool) -> None:
         if common_rows and shared:
             anywhere = len(pc.unique(pa.chunked_array([chunk for own in keys for chunk in own.chunks])))
+            for layout in self.judged:
+                _check_answers_all(layout, anywhere - len(layout.table))
             text = (
                 f"Only the {counted(shared, 'row')} that every model has are used, "
                 f"leaving out {count(anywhere - shared)}."
@@ -139,10 +144,18 @@ class Aligner:
                     example,
                     "Report them apart, or give each row an id and add --common-rows.",
                 )
-        if self.options.weight:
+        if self.options.weight_column:
             raise InputError(f"--weight needs models that can be paired, and these cannot: {why}.", "See --id.")
         text = (
             f"The models cannot be paired, since {why}. Each has its own verdict, but no lead over another is tested."
         )
         self.notes.append(Note(text, "warning"))
         return [None] * len(truths), False
+
+
+def _check_answers_all(layout: Layout, lacking: int) -> None:
+    if lacking:
+        raise InputError(
+            f"--require cannot judge {layout.title}: it lacks {counted(lacking, 'row')}, perhaps the hard ones.",
+            "Add them, with a blank prediction if it has none. If the rules are for another model, add --candidate.",
+        )

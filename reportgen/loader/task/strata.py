@@ -17,6 +17,7 @@ from reportgen.predictions import Codes, Floats, Strata
 BLANK = "(blank)"
 MOST_LEVELS = 12  # a numeric slice column with more values is cut into ranges
 RANGES = 4
+FEW_VALUES, RARE_ROWS = 5, 2  # fewer values are categories however small the table; a value with so few rows is rare
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ class Divider:
     ) -> "Divider":
         """`columns` are the same column in each input. `spread` is given where they are only a sample."""
         first = columns[0]
-        is_coded = any(text[:1] == "0" and text[1:2].isdigit() for text in first.head.coded.texts)
-        if kind == "slice" and not is_coded and first.head.numbers is not None and first.distinct > MOST_LEVELS:
+        if kind == "slice" and _is_measure(first):
             spread = spread or Spread.of(first)
             if len(spread.values) > MOST_LEVELS:
                 edges = spread.edges()
@@ -78,6 +78,26 @@ class Divider:
             return np.where(np.isnan(values), len(self.edges) + 1, np.searchsorted(self.edges, values, "right"))
         index = {value: code for code, value in enumerate(self.strata.values)}
         return np.array([index.get(value, -1) for value in _values(column)], np.int16)[column.coded.codes]
+
+
+def _is_measure(column: Column) -> bool:
+    is_coded = any(text[:1] == "0" and text[1:2].isdigit() for text in column.head.coded.texts)
+    return not is_coded and column.head.numbers is not None and column.distinct > MOST_LEVELS
+
+
+def check_not_private(column: Column, repeats: float) -> None:
+    """A slice is published by its value, so values that single out rows would publish names or addresses."""
+    if _is_measure(column) and len(Spread.of(column).values) > MOST_LEVELS:
+        return
+    if column.distinct < FEW_VALUES or column.distinct > limits.SLICE_VALUES:
+        return
+    sizes = np.bincount(column.coded.codes)[np.array(_values(column)) != BLANK]
+    rare = sizes[sizes <= RARE_ROWS * repeats]
+    if len(rare) > len(sizes) / 2 and rare.sum() > sizes.sum() / 4:
+        raise InputError(
+            f"--slice: most values of {quoted(column.name)} have only a row or two, and the report would publish them.",
+            "Group its values into fewer, in a column of their own. For rows that belong together, use --group.",
+        )
 
 
 def _ranges(edges: list[float]) -> list[str]:

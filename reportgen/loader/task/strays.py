@@ -76,7 +76,7 @@ class Strays:
             is_binary = any(_scores_two_classes(output, 2 + len(others)) for _, output in outputs)
             is_open = unlike or (len(others) > MOST_BESIDE_TWO and not style.is_plain)
             return cls(others if is_binary or is_open else set(), set())
-        answers = unlike - set(filter(style.loosened().fits, unlike))
+        answers = {label for label in unlike if not style.loosened().fits(label)}
         are_many = len(others - answers) > max(len(true), MOST_BESIDE_TWO) and not style.is_plain
         return cls(answers, (others if are_many else unlike) - answers)
 
