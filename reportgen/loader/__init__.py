@@ -8,8 +8,8 @@ The stages, in order:
 4. `task` settles what all layouts share: the classes, the test rows, and their slices, folds and weights.
 5. `rows` decides what each model's scores mean, and turns any part of a table into arrays.
 
-`gather` runs stages 2 and 3, and `assembly` runs 4 and 5. `tables` holds the types that they all work on, and
-`bulk` takes a long input through them without holding it.
+`gather` runs stages 2 and 3, and `skipped` checks the files that it sets aside. `assembly` runs 4 and 5. `tables` holds
+the types that they all work on, and `bulk` takes a long input through them without holding it.
 """
 
 from dataclasses import replace

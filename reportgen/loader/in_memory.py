@@ -42,14 +42,15 @@ def arrays_as_source(
         given |= {Argument(keyword, name): own for name, own in by_model.items() if own is not None}
     described = dict(_described(options))
     ordered = in_one_order(given | described)
-    moved = [f"{key} is aligned by its index" for key, own in (given | described).items() if ordered[key] is not own]
+    moved = [key for key, own in (given | described).items() if ordered[key] is not own]
     asides = {str(key.name): ordered[key] for key in described}
 
     tables = {}
     for model in dict.fromkeys(key.name for key in given if key.name is not None) or [None]:
         own = {key.keyword: ordered[key] for key in given if key.name in (None, model)}
         table = _table("the arrays" if model is None else model, own, asides)
-        tables["model" if model is None else model] = replace(table, remarks=moved, asides=tuple(asides))
+        remarks = [f"{key} is aligned by its index" for key in moved if key in described or key.name in (None, model)]
+        tables["model" if model is None else model] = replace(table, remarks=remarks, asides=tuple(asides))
     names = {keyword: [key.name for key in described if key.keyword == keyword] for keyword, _ in described}
     return tables, {**options, **{key: own if is_repeatable(key) else own[0] for key, own in names.items()}}
 

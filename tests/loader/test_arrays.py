@@ -112,6 +112,11 @@ def test_arrays_divide_group_and_weigh_rows():
     assert expected["models"][0]["metrics"]["accuracy"]["value"] == pytest.approx(accuracy)
 
 
+def test_a_slice_of_ranges():
+    report = evaluation(**ROWS, slice=pd.cut(ROWS.y_score, [0, 0.5, 1]))
+    assert [part.n for part in report.models[0].slices] == np.bincount(ROWS.y_pred).tolist()
+
+
 @pytest.mark.parametrize("name", ["y_true", "target", "prob_churn", "id", "model", "seed", "split"])
 def test_the_name_of_a_slice_gives_it_no_role(name):
     report = evaluation(**ROWS, slice=(1 - ROWS.y_true).rename(name))

@@ -59,6 +59,15 @@ def test_one_hot_predictions_are_kept_and_are_no_scores(truth):
     assert values(evaluation(y_true=truth, y_pred=np.eye(4)[predicted], y_score=CHANCES))["mcc"] == found["mcc"]
 
 
+@pytest.mark.parametrize("labels", [np.arange(4), np.array(["ash", "elm", "fir", "oak"])])
+def test_one_hot_predictions_in_columns(labels):
+    predicted = labels[(CHANCES * [1.3, 1, 1, 1]).argmax(axis=1)]
+    for scores in (None, CHANCES):
+        found = values(evaluation(y_true=labels[TRUTH], y_pred=pd.get_dummies(predicted), y_score=scores))
+        assert found["accuracy"] == pytest.approx(sk.accuracy_score(labels[TRUTH], predicted))
+        assert ("roc_auc" in found) == (scores is not None)
+
+
 def test_several_marks_against_one_true_label_a_row():
     truth, predicted = np.eye(4)[TRUTH], CHANCES > 0.2
     found = values(evaluation(y_true=truth, y_pred=predicted))

@@ -93,9 +93,15 @@ def cells_of(values: Any, name: str) -> Any:
             flat = cells_of(values.ravel(), name)
             return flat if values.shape[1] <= 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
     try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types: read them as text
-        import pandas as pd
+        cells = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types
+        return _as_text(values)
+    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    return _as_text(values) if isinstance(kind, pa.ExtensionType) else cells  # such as the ranges of pandas.cut
 
-        texts = (None if pd.isna(value) is True else str(value) for value in values)
-        return pa.array([text and text.encode(errors="replace").decode() for text in texts], pa.string())
+
+def _as_text(values: Any) -> Any:
+    import pandas as pd
+
+    texts = (None if pd.isna(value) is True else str(value) for value in values)
+    return pa.array([text and text.encode(errors="replace").decode() for text in texts], pa.string())

@@ -1,12 +1,14 @@
 """One label a row, written as a 1 in one of several columns, or at one place in a vector."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.evaluation import Note
 from reportgen.loader.roles.class_lists import order_of
 from reportgen.loader.roles.family import Family
 from reportgen.loader.roles.label_outputs import indicators_in, position_note
-from reportgen.loader.roles.marks import around, counterparts, holds_scores, marks_in, span
+from reportgen.loader.roles.marks import around, counterparts, holds_marks, holds_scores, marks_in, span
 from reportgen.loader.roles.outputs import prediction_columns
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.spelling import folded, sorted_order, spelling
@@ -25,13 +27,17 @@ def from_one_hot(by_label: dict[str, Column], table: Table) -> tuple[Column, Tab
     if not families and not any(_answers(column, labels) for column in rest.with_role("prediction", "score")):
         return None  # a feature, encoded for a model
     for family in (family for family in families if not holds_scores(family)):
-        marks = marks_in(family.columns)
-        if (marks.sum(axis=1) > 1).any():
+        if (marks_in(family.columns).sum(axis=1) > 1).any():
             return None
-        before, after = around(labels[0], family.columns[0].name)
-        name = f"{before}*{after}" if before or after else "prediction"
-        rest = rest.without(*family.columns).adding(_labels(name, marks, labels))
+        rest = _as_one_column(family, rest)
     return _labels(span(true_columns), marks_in(true_columns), labels), rest
+
+
+def _as_one_column(family: Family, table: Table) -> Table:
+    assert family.classes
+    before, after = around(family.classes[0], family.columns[0].name)
+    name = f"{before}*{after}" if before or after else "prediction"
+    return table.without(*family.columns).adding(_labels(name, marks_in(family.columns), family.classes))
 
 
 def with_stated_names(truth: Column, stated: list[str], outputs: Table) -> Column:
@@ -44,13 +50,17 @@ def with_stated_names(truth: Column, stated: list[str], outputs: Table) -> Colum
 
 
 def with_marked_labels(table: Table, truth: Column, stated: list[str], options: Options, notes: list[Note]) -> Table:
-    """Predictions that are one-hot vectors become labels: they are no scores."""
+    """Predictions that are one-hot, in vectors or over columns, become labels: they are no scores."""
+    true = {spelling(text) for text in truth.coded.texts if folded(text) in truth.labels}
+    narrow = [] if options.pred or options.score else [c for c in table.with_role("prediction") if not c.is_wide]
+    if len(narrow) >= len(true) > 1 and len(narrow := list(filter(holds_marks, narrow))) >= len(true):
+        for family in counterparts(replace(table, columns=narrow), sorted(true)):
+            table = _as_one_column(family, table) if _is_one_hot(marks_in(family.columns)) else table
     marked = {}
     for column in prediction_columns(table, options):
         marks = indicators_in(column)
         if marks is None or (marks.sum(axis=1) > 1).any():
             continue
-        true = {spelling(text) for text in truth.coded.texts if folded(text) in truth.labels}
         if len(labels := order_of(marks.shape[1], true, stated)) == marks.shape[1]:
             marked[column] = _labels(column.name, marks, labels)
             notes.append(position_note(column, labels, table))

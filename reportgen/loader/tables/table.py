@@ -54,7 +54,8 @@ class Table:
 
     @property
     def listing(self) -> str:
-        return f"Its columns: {quoted_list((column.name for column in self), most=30)}."
+        given = (column.name for column in self if not column.name.startswith(" "))  # the others are the loader's
+        return f"Its columns: {quoted_list(given, most=30)}."
 
     def check_names(self) -> None:
         repeats = Counter(column.name for column in self if column.name)
