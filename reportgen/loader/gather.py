@@ -56,8 +56,9 @@ class Gatherer:
         truth = existing(self.options.truth_file) if self.options.truth_file else None
         if truth:
             self.truth_file = TruthFile(_checked(_whole(open_table(truth, self.options))), self.options)
-            # A pattern such as *.npy brings the truth file along, which would be a perfect model.
-            inputs = [item for item in inputs if not (item.file and item.file.path.samefile(truth.path))] or inputs
+            # A folder or *.npy brings the truth file along. Unless it has outputs too, it would be a perfect model.
+            if not self.truth_file.table.with_role("prediction", "score"):
+                inputs = [item for item in inputs if not (item.file and item.file.path.samefile(truth.path))] or inputs
         inputs = [item for item in inputs if not (item.in_folder and item.file) or self._may_hold_results(item.file)]
         if self.runner.is_cluster and (len(inputs) > 1 or truth):
             raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")

@@ -141,6 +141,12 @@ def test_an_index_that_may_be_new_is_not_joined_unasked(files):
     assert values(evaluation("r.csv", truth_file="t.csv", id="none"))["accuracy"] == pytest.approx(accuracy)
 
 
+def test_stacked_models_number_their_lines(files):
+    stacked = pd.concat([ROWS[["y_pred"]].assign(model=name) for name in "ab"], ignore_index=True)
+    report = evaluation(files({"r.csv": stacked.to_csv(), "t.csv": ROWS.y_true.to_csv()}), truth_file="t.csv")
+    assert values(report, 1)["accuracy"] == pytest.approx(ACCURACY)
+
+
 def test_the_index_tells_stratified_splits_apart(files):
     whole = binary()
     one, other = (train_test_split(whole, stratify=whole.y_true, random_state=seed)[1] for seed in (0, 1))

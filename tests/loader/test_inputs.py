@@ -84,6 +84,8 @@ def test_true_labels_among_the_inputs(files):
         with pytest.raises(InputError, match=r"--truth-file runs.y_test\.npy"):
             evaluation(source)
     assert names(evaluation(both, truth_file=both[1])) == ["y_pred"]
+    files({"a.csv": A, "b.csv": B.drop(columns="y_true")})
+    assert names(evaluation(["a.csv", "b.csv"], truth_file="a.csv")) == ["a", "b"]
 
 
 def test_a_column_per_label_is_pointed_to_multilabel(files):

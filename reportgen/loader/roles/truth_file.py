@@ -116,9 +116,9 @@ def _indexes_pair(own: Column, other: Column, truths: Table, results: Table) -> 
     if own.distinct < len(own):
         return False
     is_among = bool((places_of(id_text(other), among=id_text(own)) >= 0).all())
-    if not counts_lines(other):
-        return is_among or not counts_lines(own)
-    if is_among and len(own) == len(other) and not counts_lines(own):
+    if not counts_lines(other, results):
+        return is_among or not counts_lines(own, truths)
+    if is_among and len(own) == len(other) and not counts_lines(own, truths):
         raise InputError(
             f"The unnamed index of {truths.name} is shuffled, and that of {results.name} may be sorted or made anew.",
             f"To join by row order, add --id {NO_COLUMN}. To join by the index, name that column id in both.",
@@ -138,7 +138,7 @@ def _list_the_same_ids(own: Column, other: Column, truths: Table, results: Table
         return False
     if own.head.distinct < len(own.head) or own.distinct < len(own) or own.looks_like_probabilities:
         return False
-    if bool(own.name) != bool(other.name) and counts_lines(other if own.name else own):
+    if bool(own.name) != bool(other.name) and (counts_lines(other, results) if own.name else counts_lines(own, truths)):
         return False  # an index that was reset says nothing of the other file's ids
     return set(own.coded.texts) == set(other.coded.texts)
 

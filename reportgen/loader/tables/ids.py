@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.table import Table
 from reportgen.predictions import Codes
 
 
@@ -43,10 +44,10 @@ def places_of(ids: Any, among: Any) -> Codes:
     return pc.index_in(ids, among.combine_chunks()).fill_null(-1).to_numpy()
 
 
-def counts_lines(column: Column) -> bool:
-    """Whether it runs from 0 or 1 in order, as an index does that was made anew."""
-    numbers = column.numbers
-    return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+def counts_lines(column: Column, table: Table) -> bool:
+    """Whether it numbers the input's lines from 0 or 1, as an index does that was made anew."""
+    lines = table.line(np.arange(len(table)))
+    return column.numbers is not None and any(np.array_equal(column.numbers, lines - shift) for shift in (0, 1))
 
 
 def reach(index: Column) -> float:
