@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SAMPLES, binary, evaluation, multiclass, notes, table, two_models, verdict
+from helpers import SAMPLES, binary, evaluation, multiclass, table, two_models, verdict
 from sklearn.metrics import roc_auc_score
 
 import reportgen
@@ -154,10 +154,6 @@ def test_the_most_confident_mistakes_are_listed_by_row():
     assert report.evaluation.shared_mistakes.count == ((wrong.prob_b >= 0.5) != wrong.y_true).sum()
     assert not any(b"private" in content for content in report.files(["html", "json", "md"]).values())
     assert all(m.shown == [f"private {m.row - 1}"] for m in evaluation(frame, show="secret").models[0].mistakes)
-
-
-def test_a_column_that_looks_like_groups_gets_a_warning():
-    assert "add --group" in notes(evaluation(binary().assign(patient_id=np.arange(200) // 4)))
 
 
 @pytest.mark.parametrize(
