@@ -70,7 +70,7 @@ def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]
     if evidence and (blank := evidence.mass @ (evidence.answers[1] == study.task.answers)):
         text = f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong"
         if study.task.label_sets is None:
-            yield Note(f"{text}. They lower its recall, but not its precision.", "warning")
+            yield Note(f"{text}. That lowers its recall, but not its precision.", "warning")
         else:
             yield Note(f"{text} in error rate, and as having no label in the other metrics.", "warning")
     if entrant.unscored:
