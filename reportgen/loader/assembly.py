@@ -44,7 +44,8 @@ def assemble(
     if not stream:  # a stream has thousands of rows for each value that the limit allows
         for item in inputs:
             item.check_slices(design.repeats or 1, options)
-    divided = dividers([item.table for item in inputs], options, stream.survey.spreads if stream else {})
+    spreads = stream.survey.spreads if stream else {}
+    divided = dividers([item.table for item in inputs], first.layout.is_repeated, options, spreads)
 
     readers = [
         TableReader(

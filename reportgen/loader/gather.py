@@ -24,7 +24,7 @@ from reportgen.loader.matrices import as_counts
 from reportgen.loader.roles.layout import Layout, find_layouts
 from reportgen.loader.roles.truth_file import TruthFile
 from reportgen.loader.skipped import IF_NO_MODEL, Skipped, check_summary
-from reportgen.loader.tables.names import parse
+from reportgen.loader.tables.names import names_training_data, parse
 from reportgen.loader.tables.table import Table, joined
 from reportgen.options import Options
 from reportgen.passes import Runner
@@ -63,7 +63,7 @@ class Gatherer:
         if self.runner.is_cluster and (len(inputs) > 1 or truth):
             raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")
         try:
-            found = self._without_summaries(self._read_all(inputs))
+            found = self._without_summaries(self._without_training(self._read_all(inputs)))
         except (NotResults, NoTruth) as error:
             raise (error if truth else _with_truth_hint(error, inputs)) from None
         self.skipped.check(_paths(found))
@@ -104,6 +104,16 @@ class Gatherer:
         if not found:
             raise self.skipped.nothing_left()
         return found
+
+    def _without_training(self, found: list[Gathered]) -> list[Gathered]:
+        """Beside other results in a folder, train.csv is no model."""
+        files = [item.input.file if item.input.in_folder else None for item in found]
+        training = [file for file in files if file and names_training_data(split_name(file.path)[0])]
+        if len(training) == len(found):
+            return found
+        for file in training:
+            self.skipped.add(file)
+        return [item for item, file in zip(found, files, strict=True) if file not in training]
 
     def _without_summaries(self, found: list[Gathered]) -> list[Gathered]:
         """Beside rows, a matrix in a folder is a summary of them."""

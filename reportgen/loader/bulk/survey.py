@@ -11,7 +11,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.formatting import quoted
 from reportgen.loader.bulk.preview import Preview
-from reportgen.loader.roles.doubts import groups_rows, may_group
+from reportgen.loader.roles.doubts import FEW_GROUPS, groups_rows, may_group
 from reportgen.loader.roles.splits import split_column
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column, side_by_side
@@ -86,7 +86,8 @@ class Survey:
         if (split := split_column(self.witnesses, options)) and (split.distinct > 1 or not options.split):
             return f"the splits in {quoted(split.name)}"
         for name, hashes in self.group_hashes.items():
-            if groups_rows(name, len(np.unique(hashes)), len(hashes)):
+            values = len(np.unique(hashes))  # of a few, the witnesses have each
+            if values >= FEW_GROUPS and groups_rows(values, len(hashes)):
                 return f"repeated values in {quoted(name)}"
         return "repeated ids" if (self.id_hashes[1:] == self.id_hashes[:-1]).any() else None
 

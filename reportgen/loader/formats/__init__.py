@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.loader.formats import arff, arrays, delimited, json_text, workbook
+from reportgen.loader.formats import arff, arrays, delimited, json_text, numpy_files, workbook
 from reportgen.loader.formats.files import COMPRESSIONS, File
 from reportgen.loader.formats.parts import Parts
 from reportgen.loader.tables.table import Table
@@ -18,7 +18,7 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt", ".dat"], delimited.read),
     **dict.fromkeys([".parquet", ".pq"], arrays.read_parquet),
     **dict.fromkeys([".feather", ".arrow", ".ipc"], arrays.read_feather),
-    **dict.fromkeys([".npy", ".npz"], arrays.read_numpy),
+    **dict.fromkeys([".npy", ".npz"], numpy_files.read),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], json_text.read),
     **dict.fromkeys(WORKBOOKS, workbook.read),
     ".arff": arff.read,

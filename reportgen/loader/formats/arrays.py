@@ -1,6 +1,5 @@
-"""Formats that hold typed arrays: Parquet, Feather and NumPy."""
+"""Arrow's formats: Parquet and Feather."""
 
-import zipfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,14 +9,9 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 
-from reportgen import limits
-from reportgen.errors import InputError
-from reportgen.formatting import listed
 from reportgen.loader.formats.files import File
-from reportgen.loader.formats.frames import cells_of, plain_name, table_of_arrays, table_of_arrow
-from reportgen.loader.formats.label_scores import with_label_scores
+from reportgen.loader.formats.frames import plain_name, table_of_arrow
 from reportgen.loader.formats.parts import Columns, Parts, is_wanted, only
-from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
@@ -73,37 +67,3 @@ def read_feather(file: File, options: Options) -> Table:
         is_file = stream.read(6) == b"ARROW1"
         stream.seek(0)
         return table_of_arrow(file.name, (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream).read_all())
-
-
-def read_numpy(file: File, options: Options) -> Table:
-    try:
-        loaded = np.load(file.path, mmap_mode="r", allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            if loaded.dtype.names:
-                return table_of_arrays(file.name, {name: loaded[name] for name in loaded.dtype.names})
-            cells = cells_of(with_label_scores({"": loaded}, options.multilabel)[""], file.name)
-            return Table(file.name, [Column("column 1", cells)], has_header=False)
-        with loaded, zipfile.ZipFile(file.path) as archive:
-            file.check_size(sum(member.file_size for member in archive.infolist()), limits.ARRAY_BYTES)
-            arrays = {name: np.asarray(loaded[name]) for name in loaded.files}
-    except InputError:
-        raise
-    except Exception as error:  # NumPy parses the header as Python, and passes on whatever that raises
-        if "pickle" in str(error) or "Python objects" in str(error):
-            raise InputError(
-                f"{file.name} is damaged or holds pickled objects, which reportgen never opens.",
-                "Save labels as numbers or with `.astype(str)`.",
-            ) from None
-        raise file.damaged(error) from None
-    arrays = with_label_scores(arrays, options.multilabel)
-    longest = max((len(array) for array in arrays.values() if array.ndim), default=0)
-    rows = {name: array for name, array in arrays.items() if array.ndim in (1, 2) and len(array) == longest}
-    lists = {name: array.tolist() for name, array in arrays.items() if _lists_classes(name, array, longest)}
-    table = with_class_lists(table_of_arrays(file.name, rows), lists)
-    if left_out := [name for name in arrays if name not in rows and name not in lists]:
-        table.remarks.append(f"arrays of another shape left out: {listed(left_out)}")
-    return table
-
-
-def _lists_classes(name: str, array: Any, rows: int) -> bool:
-    return names_a_class_list(name) and array.ndim == 1 and len(array) < min(rows, limits.CLASSES + 1)

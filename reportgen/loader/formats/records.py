@@ -11,7 +11,7 @@ from reportgen.loader.formats.frames import cells_of, table_of_arrays
 from reportgen.loader.formats.label_scores import with_label_scores
 from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.names import Role, is_named, parse
+from reportgen.loader.tables.names import Role, is_named, names_training_data, parse
 from reportgen.loader.tables.table import Table, joined
 
 RUN_KINDS = ("model", "fold", "repeat", "variant")
@@ -51,7 +51,8 @@ def _of_lists(name: str, content: dict[str, Any]) -> Table:
     lists = {key: part for key, part in (content | named_outputs).items() if isinstance(part, list) and part}
     if not lists:
         return table_of_arrays(name, {key: [cell] for key, cell in content.items()})
-    lists = with_label_scores(lists)
+    tested = {key: part for key, part in lists.items() if not names_training_data(key)}
+    lists = with_label_scores(tested if _lengths(tested, "prediction", "score") else lists)
     longest = max(map(len, lists.values()))
     columns = {key: part for key, part in lists.items() if len(part) == longest}
     if len(columns) == 1 and all(isinstance(record, dict) for part in columns.values() for record in part):

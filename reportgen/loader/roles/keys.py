@@ -5,12 +5,15 @@ import pyarrow as pa
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.formatting import count, quoted
+from reportgen.formatting import count, counted, quoted
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import is_named, word_spans
 from reportgen.loader.tables.table import Table
 from reportgen.options import NO_COLUMN, Options
 from reportgen.predictions import Codes
+
+FEW_DUPLICATES = 0.9  # different ids, as a share of the rows
+TELLING_ROWS = 10  # outside the commonest class
 
 
 def ends_in_id(name: str) -> bool:
@@ -46,6 +49,7 @@ def find_id(table: Table, options: Options) -> Column | None:
 def check_repeats(table: Table, ids: Column | None, truth: Column, options: Options) -> tuple[Column | None, bool]:
     """The ids, and whether rows are predicted several times. Pooling repeats unawares would overstate evidence."""
     repeat, fold = named_or_found(table, options.repeat, "repeat"), named_or_found(table, options.fold, "fold")
+    ids = ids or _recurring_index(table, truth, options)
     if ids is None:
         ids = _places_within(table, repeat, truth, options)
         return ids, ids is not None
@@ -58,14 +62,35 @@ def check_repeats(table: Table, ids: Column | None, truth: Column, options: Opti
         return ids, True
     if not one_truth and fold in apart:
         return None, False  # each fold numbers its own rows
-    times = np.bincount(ids.coded.codes)
+    raise _repeated(table, ids, apart)
+
+
+def _repeated(table: Table, ids: Column, apart: list[Column]) -> InputError:
+    times, where = np.bincount(ids.coded.codes), quoted(ids.name) if ids.name else "the unnamed index"
     column = repr(apart[0].name) if apart else "COLUMN"
-    raise InputError(
-        f"{table.name}: the id {quoted(ids.coded.texts[times.argmax()])} occurs {count(times.max())} times in "
-        f"{quoted(ids.name)}.",
-        f"For several models add --model-column {column}; for runs of one model, --repeat {column}.",
-        f"For rows that belong together add --group {ids.name!r}; if it is no id, --id {NO_COLUMN}.",
+    advice = f"For several models add --model-column {column}; for runs of one model, --repeat {column}."
+    if ids.distinct > FEW_DUPLICATES * len(table):  # then almost any column tells them apart
+        advice = f"Remove the {counted(len(table) - ids.distinct, 'duplicate row')}."
+    together = f"For rows that belong together add --group {ids.name!r}; if" if ids.name else "If"
+    return InputError(
+        f"{table.name}: the id {quoted(ids.coded.texts[times.argmax()])} occurs {count(times.max())} times in {where}.",
+        advice,
+        f"{together} it is no id, add --id {NO_COLUMN}.",
     )
+
+
+def _recurring_index(table: Table, truth: Column, options: Options) -> Column | None:
+    """Row labels that come back with the same true label more often than chance, or sorting, would have it."""
+    index = next((c for c in table.without_asides() if not c.name or is_named(c.name, "line number")), None)
+    if options.id or index is None or index.is_wide or index.head.has_fractions():
+        return None
+    if (index.numbers is not None and (np.diff(index.numbers) > 0).all()) or index.distinct == len(table):
+        return None
+    labels, times = truth.coded.codes, np.bincount(index.coded.codes)
+    again = np.bincount(labels[times[index.coded.codes] > 1])
+    is_sorted = np.count_nonzero(np.diff(labels)) <= truth.distinct * times.max()
+    is_telling = again.sum() - again.max() >= TELLING_ROWS and not is_sorted
+    return index if is_telling and _combinations(index, truth) == index.distinct else None
 
 
 def _combinations(one: Column, other: Column) -> int:

@@ -69,6 +69,8 @@ def find_layouts(table: Table, truth_file: TruthFile | None, options: Options, n
         slices = [rows.get(column) for column in options.slice]
         found = find_results(rows.without_asides().without(ids, *structure.values()), truths, options, notes)
         ids, is_repeated = check_repeats(rows, ids, found.truth, options)
+        if not (is_repeated or options.repeat):  # a seed on rows that occur once is a feature
+            structure["repeat"] = None
         labels = [found.truth, *found.predictions, *structure.values(), *slices]
         counts = find_count(rows, list(filter(None, labels)), options)
 

@@ -51,7 +51,9 @@ def rows_to_keep(table: Table, options: Options, notes: list[Note]) -> Mask | No
     value = _value_to_keep(column, table, options)
     keep = column.is_among({value})
     text = f"{table.name}: only the rows where {quoted(column.name)} is {quoted(value)} are used"
-    notes.append(Selection(f"{text}, leaving out {counted(int((~keep).sum()), 'row')}; --split changes it.", "info"))
+    text += f", leaving out {counted(int((~keep).sum()), 'row')}; --split changes it."
+    may_be_a_feature = not options.split and not is_named(column.name, "split")
+    notes.append(Selection(text, "warning" if may_be_a_feature else "info"))
     return keep
 
 

@@ -64,6 +64,8 @@ class TruthFile:
             raise InputError(
                 f"{results.name} has {counted(len(results), 'row')}, but {truths.name} has {count(len(truths))}.",
                 "Without an id column in both, they must list the same rows in the same order. See --id.",
+                "If the first line is pandas’ header 0, name the Series or save it with header=False."
+                * any(_starts_with_extra_zero(*pair) for pair in ((results, truths), (truths, results))),
             )
         notes.append(Note(f"{results.name} is joined to {truths.name} by row order.", "info"))
         return Joined(results, truths, find_id(results, self.options))
@@ -150,6 +152,10 @@ def truth_in(truths: Table, results: Table, options: Options) -> Column:
         shared = [column for column in rest if results.get(column.name)]
         rest = shared if sum(bool(column.name) for column in results) == 1 else rest
     return rest[0] if len(rest) == 1 and not options.truth else find_truth(truths, options)
+
+
+def _starts_with_extra_zero(table: Table, other: Table) -> bool:
+    return len(table) == len(other) + 1 and not table.has_header and table.columns[0].text_at(0) == "0"
 
 
 def _without_stray_header(results: Table, truths: Table) -> tuple[Table, Table]:

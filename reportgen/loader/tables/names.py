@@ -74,6 +74,11 @@ def is_named(name: str, kind: str) -> bool:
     return squashed(name) in OTHERS[kind].split()
 
 
+def names_training_data(name: str) -> bool:
+    """As train, X_train and train_predictions do, and adversarial_training does not."""
+    return bool(re.fullmatch(r"x?train(ing)?(data|set|df)?", squashed(parse(name).affix)))
+
+
 def word_spans(name: str) -> list[tuple[int, int]]:
     spans = []
     for part in _PARTS.finditer(name):

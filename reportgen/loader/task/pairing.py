@@ -142,7 +142,8 @@ class Aligner:
                     f"{count(sizes[0][label])} "
                     f"of them {quoted(name(label))}; {layout.title} has {count(own.sum())} and {count(own[label])}.",
                     example,
-                    "Report them apart, or give each row an id and add --common-rows.",
+                    "Leave out any file that is no model’s results on the whole test set.",
+                    "Otherwise report them apart, or give each row an id and add --common-rows.",
                 )
         if self.options.weight_column:
             raise InputError(f"--weight needs models that can be paired, and these cannot: {why}.", "See --id.")

@@ -43,14 +43,14 @@ def _same(one: Column, other: Column) -> bool:
 
 
 def dividers(
-    tables: Sequence[Table], options: Options, spreads: dict[str, Spread]
+    tables: Sequence[Table], is_repeated: bool, options: Options, spreads: dict[str, Spread]
 ) -> list[list[tuple[Divider, str | None]]]:
     """For each table: every divider, with the name of the table's column for it."""
     found: list[tuple[Divider, list[Column | None]]] = []
     for name in dict.fromkeys(options.slice):
         columns = [table.get(name) for table in tables]
         found.append((Divider.of("slice", list(filter(None, columns)), spreads.get(name)), columns))
-    for kind in ("fold", "repeat"):
+    for kind in ("fold", "repeat") if is_repeated or options.repeat else ("fold",):
         columns = [named_or_found(table, getattr(options, kind), kind) for table in tables]
         if any(columns):
             found.append((Divider.of(kind, list(filter(None, columns)), None), columns))
