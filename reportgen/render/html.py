@@ -40,9 +40,10 @@ class Templates:
 
 
 def compile_templates() -> None:
-    environment = _own_environment()
-    for name in environment.list_templates(filter_func=lambda name: name.endswith(".html") and "site" not in name):
-        environment.get_template(name)
+    """Those of a report."""
+    sections = (f"sections/{path.name}" for path in OWN_TEMPLATES.glob("sections/*.html"))
+    for name in ("base.html", "parts.html", "report.html", *sections):
+        _own_environment().get_template(name)
 
 
 def _fill(environment: jinja2.Environment, name: str, printed: bool, **context: Any) -> str:
