@@ -53,7 +53,7 @@ def test_each_recipe(files, run, command):
         }
     )
     status, out, _ = run(*command, *["--format", "html"] * ("--format" not in command))
-    assert (status, "html" in out) == (0, True)
+    assert (status, "Wrote" in out or "built" in out) == (0, True)
 
 
 def test_the_python_example(files):
