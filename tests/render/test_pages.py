@@ -84,7 +84,7 @@ def long_names(classes, models):
     )
 
 
-@pytest.mark.parametrize("shape", [(2, 30), (10, 2), (24, 1)], ids=str)
+@pytest.mark.parametrize("shape", [(2, 30), (4, 3), (10, 2), (24, 1)], ids=str)
 def test_long_names_never_widen_the_page(visit, tmp_path, shape):
     page = visit(saved(long_names(*shape), tmp_path), width=390, color_scheme="dark")
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
@@ -117,10 +117,11 @@ def twenty_classes():
         many_models,
         twenty_classes,
         lambda: long_names(2, 3),
+        lambda: long_names(4, 3),
         lambda: long_names(24, 2),
         lambda: reportgen.evaluate(SAMPLES / "abalone", slice="length"),
     ],
-    ids=["30 models", "20 classes", "2 classes", "24 classes", "slices"],
+    ids=["30 models", "20 classes", "2 classes", "4 classes", "24 classes", "slices"],
 )
 def test_nothing_in_the_pdf_overflows(make, monkeypatch):
     """In DejaVu Sans, the widest font that the PDF may fall back on."""

@@ -144,6 +144,13 @@ CASES = [
         {},
         "Its probabilities cannot be taken at face value: they are off by 2. points on average.$",
     ),
+    (
+        pd.DataFrame({"labels": [["a"], ["b"], [], ["a", "b"]] * 30 + [["c"]]}).assign(
+            predictions=lambda f: [[*labels, "c"] if row < 20 else labels for row, labels in enumerate(f.labels)]
+        ),
+        {},
+        "^The model beats the baseline.* It makes more mistakes than the baseline on “c”.$",
+    ),
     ({"a": table(35, 5, 10, 50), "b": table(30, 10, 8, 52)}, {}, "baseline’s errors.$"),
 ]
 

@@ -120,7 +120,10 @@ def _classes(page: Page, model: Model, most: int) -> Grid:
     if len(sized) > FEW_CLASSES:  # by the favourable end, so that a class is not first merely for being small
         sized = sorted(sized, key=lambda entry: 2 if (high := drawn[entry[0].label].high) is None else high)[:most]
     definition = page.report.definitions[keys[0]]
-    axis = Axis.over((drawn[result.label] for result, _ in sized), definition.unit, definition.title)
+    # The models share one axis wherever they list the same classes.
+    on_axis = [r for m in page.featured for r in m.per_class] if len(drawn) <= FEW_CLASSES else []
+    on_axis += [result for result, _ in sized]
+    axis = Axis.over((result.metrics.get(keys[0]) for result in on_axis), definition.unit, definition.title)
 
     def shown(key: str, estimate: Estimate) -> Shown:
         return (page.show if key in (keys[0], "recall", "precision") else page.bare)(key, estimate)

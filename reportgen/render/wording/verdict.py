@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from reportgen.evaluation import Model, Verdict
-from reportgen.formatting import mid_sentence, p_value, percent, quoted
+from reportgen.formatting import mid_sentence, p_value, percent, quoted, quoted_list
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
 from reportgen.render.wording.calibration import unreliable_probabilities
@@ -24,7 +24,7 @@ def verdict_of(page: Page) -> Conclusion:
     body = [joined(_leader(page), _doubt(page)), lead_over_others(page), cheapest(page)]
     if page.report.metric in ("error_rate", "accuracy"):
         body += still_useful(page)
-    body += [weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
+    body += [_losing_labels(page), weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
     verdicts = {model.vs_baseline.verdict for model in page.models}
     tone: Verdict = page.leader.vs_baseline.verdict
     if tone == "worse" and len(verdicts) > 1:
@@ -45,8 +45,8 @@ def best_rule(page: Page) -> str:
 def about_baseline(page: Page) -> str:
     if page.report.task == "multilabel":
         return (
-            "For error rate, the baseline always predicts the most frequent set of labels. "
-            "For the other metrics, it gives each label its own more common answer."
+            "A row is an error if any of its labels is wrong. For error rate, the baseline always predicts the most "
+            "frequent set of labels. For the other metrics, it gives each label its own more common answer."
         )
     return "The baseline always predicts the most frequent class; its error rate is the null error rate."
 
@@ -105,6 +105,15 @@ def _only_model(page: Page, own: str, rule: str) -> Text:
 def _avoided(model: Model) -> str:
     share = model.metrics["errors_avoided"].value
     return percent(share, least=0) if share and model.vs_baseline.verdict == "better" else ""
+
+
+def _losing_labels(page: Page) -> Text | None:
+    """A win on whole sets of labels can hide them."""
+    labels = [result.label for result in page.focus.per_class if result.verdict == "worse"]
+    if not labels or page.focus.vs_baseline.verdict == "worse":
+        return None
+    who = name(page.focus.name) if len(page.models) > 1 else "It"
+    return say("{} makes more mistakes than the baseline on {}.", who, quoted_list(labels, most=MOST_NAMED + 1))
 
 
 def _doubt(page: Page) -> Text | None:
