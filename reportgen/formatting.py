@@ -95,8 +95,12 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
 
 
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def quoted(text: str, longest: int = 80) -> str:
-    return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
+    return f"“{shortened(text, longest)}”"
 
 
 def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:

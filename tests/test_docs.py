@@ -53,7 +53,7 @@ def test_each_recipe(files, run, command):
         }
     )
     status, out, _ = run(*command, *["--format", "html"] * ("--format" not in command))
-    assert (status, "Wrote" in out or "built" in out) == (0, True)
+    assert (status, ("report.md" if command[-1] == "md" else "html") in out) == (0, True)
 
 
 def test_the_python_example(files):

@@ -32,6 +32,10 @@ class Input:
     def file(self) -> File | None:
         return self.content if isinstance(self.content, File) else None
 
+    @property
+    def file_in_folder(self) -> File | None:
+        return self.file if self.in_folder else None
+
 
 def discover(source: Any) -> list[Input]:
     if isinstance(source, Mapping):

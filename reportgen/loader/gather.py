@@ -59,7 +59,7 @@ class Gatherer:
             # A folder or *.npy brings the truth file along. Unless it has outputs too, it would be a perfect model.
             if not self.truth_file.table.with_role("prediction", "score"):
                 inputs = [item for item in inputs if not (item.file and item.file.path.samefile(truth.path))] or inputs
-        inputs = [item for item in inputs if not (item.in_folder and item.file) or self._may_hold_results(item.file)]
+        inputs = [item for item in inputs if not item.file_in_folder or self._may_hold_results(item.file_in_folder)]
         if self.runner.is_cluster and (len(inputs) > 1 or truth):
             raise needs_all_rows("--truth-file" if truth else "several inputs (put the models side by side in one)")
         try:
@@ -94,9 +94,9 @@ class Gatherer:
                 except NoTruth as error:
                     raise NoTruth(str(error), IF_NO_MODEL if item.in_folder and len(inputs) > 1 else "") from None
                 except NotResults as error:  # any other error stops the run: skipping the file would drop a model
-                    if not (item.in_folder and item.file):
+                    if not item.file_in_folder:
                         raise
-                    self.skipped.add(item.file, error)
+                    self.skipped.add(item.file_in_folder, error)
                 if sum(len(layout.outputs) for g in found for layout in g.layouts) > limits.MODELS:
                     raise InputError(
                         f"There are more than {limits.MODELS} models, the limit.", "Report them in groups."
@@ -107,7 +107,7 @@ class Gatherer:
 
     def _without_training(self, found: list[Gathered]) -> list[Gathered]:
         """Beside other results in a folder, train.csv is no model."""
-        files = [item.input.file if item.input.in_folder else None for item in found]
+        files = [item.input.file_in_folder for item in found]
         training = [file for file in files if file and names_training_data(split_name(file.path)[0])]
         if len(training) == len(found):
             return found
@@ -123,7 +123,7 @@ class Gatherer:
                 raise unclear[0][1]
             return found
         kept = [item for item in found if not (item.is_matrix and item.input.in_folder)]
-        matrices = [item.input.file for item in found if item.is_matrix and item.input.in_folder and item.input.file]
+        matrices = [file for item in found if item.is_matrix and (file := item.input.file_in_folder)]
         for file in matrices:
             self.skipped.add(file)
         for file in [*matrices, *(file for file, _ in unclear)] if self.options.require else ():

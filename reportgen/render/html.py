@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from reportgen import formatting
 from reportgen.errors import InputError
+from reportgen.render.wording import code
 
 FILTERS = ("count", "counted", "exact", "listed", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
 # Inside the package once installed, and beside it in a checkout.
@@ -89,7 +90,7 @@ def _breakable(context: jinja2.runtime.Context, name: str) -> str:
 def _flags(text: str) -> Markup:
     """Options such as --slice, set as code and kept on one line."""
     pieces = re.split(r"(?<!\S)(--[a-z][a-z-]{0,20})\b", text)
-    return Markup().join(Markup('<code class="flag">{}</code>').format(p) if i % 2 else p for i, p in enumerate(pieces))
+    return Markup().join(code(piece) if index % 2 else piece for index, piece in enumerate(pieces))
 
 
 def _csp_hash(script: str) -> str:

@@ -34,7 +34,8 @@ def history_of(entries: list[Entry]) -> dict[str, Any] | None:
         for result in run.results
         if key in result.metrics and key not in result.partial and (estimate := result.metrics[key].defined)
     ]
-    if len({showing.link for showing in showings}) < 2:
+    links = {showing.link for showing in showings}
+    if len(links) < 2:
         return None
     definition, baseline = showings[0].run.definitions[key], showings[0].run.baselines[key]
     ranked = sorted(showings, key=lambda showing: showing.estimate.value, reverse=bool(definition.higher_is_better))
@@ -43,7 +44,7 @@ def history_of(entries: list[Entry]) -> dict[str, Any] | None:
     top = ranked[:MOST_RANKED]
     return {
         "run": runs[-1],
-        "runs": len({showing.link for showing in showings}),
+        "runs": len(links),
         "heading": heading(definition),
         "ranked": list(zip(top, show_together(definition, [Estimate(*s.estimate) for s in top]), strict=True)),
         "left_out": len(ranked) - len(top),

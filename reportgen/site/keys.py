@@ -34,6 +34,10 @@ def _key(*parts: object) -> str:
 def _content_hash(files: Iterable[Path], root: Path) -> str:
     digest = hashlib.sha256()
     for file in files:
-        with file.open("rb") as stream:
-            digest.update(os.fsencode(os.path.relpath(file, root)) + hashlib.file_digest(stream, "sha256").digest())
+        digest.update(os.fsencode(os.path.relpath(file, root)) + file_hash(file))
     return digest.hexdigest()
+
+
+def file_hash(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -1,9 +1,7 @@
 """A stored report must not stand for results that have changed since it was made."""
 
-import hashlib
-from pathlib import Path
-
 from reportgen.errors import InputError
+from reportgen.site.keys import file_hash
 from reportgen.site.runs import Run
 from reportgen.store import read_sources
 
@@ -17,12 +15,7 @@ def check_is_current(run: Run) -> None:
     # A source's name starts with its folder's, if a folder was given: that is the run's own, or one inside it.
     names = {name for source in sources for name in (source.name, source.name.partition("/")[2])}
     for file in sorted(run.path / name for name in names if name and ".." not in name.split("/") and name[0] != "/"):
-        if file.is_file() and _sha256(file) not in hashes:
+        if file.is_file() and file_hash(file).hex() not in hashes:
             raise InputError(
                 f"{file} has changed since {run.stored} was made.", "Build that report again, or delete it."
             )
-
-
-def _sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

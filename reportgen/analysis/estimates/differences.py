@@ -31,10 +31,8 @@ class Difference:
 
     def within(self, metric: Metric) -> "Difference":
         """No gap is wider than the metric's range."""
-        gap, span = self.estimate, metric.range[1] - metric.range[0]
-        if gap.value is None or gap.low is None or gap.high is None:
-            return self
-        return replace(self, estimate=Estimate(*np.clip([gap.value, gap.low, gap.high], -span, span).tolist()))
+        gap, span = self.estimate.defined, metric.range[1] - metric.range[0]
+        return self if gap is None else replace(self, estimate=Estimate(*np.clip(gap, -span, span).tolist()))
 
     def resting_on(self, units: float, alpha: float) -> "Difference":
         """An approximate test proves no more than the sign test would if all of these units went one way."""
@@ -65,12 +63,11 @@ class Difference:
 
     def no_surer_than(self, p_value: float, alpha: float) -> "Difference":
         """Where another test leaves the question open, the interval reaches 0."""
-        gap = self.estimate
-        if gap.value is None or gap.low is None or gap.high is None or self.p_value >= p_value:
+        gap = self.estimate.defined
+        if gap is None or self.p_value >= p_value:
             return self
-        if p_value >= alpha:
-            gap = Estimate(gap.value, min(gap.low, 0.0), max(gap.high, 0.0))
-        return Difference(gap, p_value, min(self.z, z_score(p_value)))
+        reaching = Estimate(gap.value, min(gap.low, 0.0), max(gap.high, 0.0))
+        return Difference(reaching if p_value >= alpha else self.estimate, p_value, min(self.z, z_score(p_value)))
 
     @classmethod
     def with_p(cls, estimate: Estimate, p_value: float) -> "Difference":

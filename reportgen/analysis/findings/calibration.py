@@ -39,7 +39,7 @@ def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tu
     ]
     ece = _ece(*(sums[filled] / effect for sums in (rows, hits, stated)))
     points = _Points.of(forecasts, effect)
-    slope, intercept = points.fit()
+    slope, intercept = points.without_certainties().fit()
     found = {ECE: ece, CALIBRATION_SLOPE: slope, CALIBRATION_INTERCEPT: intercept}
     metrics = {
         metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
@@ -94,17 +94,19 @@ class _Points:
     def certain(self) -> Mask:
         return np.abs(self.logits) > CERTAIN_LOGIT
 
+    def without_certainties(self) -> "_Points":
+        """Clipped, the logits of 0 and 1 would outweigh all others in a fit."""
+        kept = ~self.certain
+        return _Points(self.logits[kept], self.outcome[kept], self.mass[kept])
+
     def fit(self) -> tuple[Uncertain | None, Uncertain | None]:
         """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
-        # Clipped, the logits of 0 and 1 would outweigh all others.
-        kept = ~self.certain
-        p = _Points(self.logits[kept], self.outcome[kept], self.mass[kept])
-        if p.outcome.all() or not p.outcome.any():
+        logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.mass))
+        if outcome.all() or not outcome.any():
             return None, None
-        ones = np.ones(len(p.mass))
-        separated = p._clearance(p.outcome) >= -1e-9 or p._clearance(~p.outcome) >= -1e-9
-        slope = None if separated else _logistic(np.stack([ones, p.logits], 1), 0 * ones, p.outcome, p.mass)
-        return slope, _logistic(ones[:, None], p.logits, p.outcome, p.mass)
+        separated = self._clearance(outcome) >= -1e-9 or self._clearance(~outcome) >= -1e-9
+        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.mass)
+        return slope, _logistic(ones[:, None], logits, outcome, self.mass)
 
     def certainties(self) -> tuple[float, float]:
         """The mass with a probability of 0 or 1, and how much of it is wrong."""

@@ -20,13 +20,11 @@ def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparis
     comparisons: list[Comparison] = []
     standing = None
     for key in dict.fromkeys([study.lead.key, ERROR_RATE.key, ROC_AUC.key]):
-        gaps = {
-            (a, b): gap.across_repeats([m.repeat_spread.get(key) for m in (models[a], models[b])], study.alpha).within(
-                study.catalogue.all[key]
-            )
-            for a, b in study.pairs
-            if (gap := _difference(study, key, a, b))
-        }
+        gaps = {}
+        for a, b in study.pairs:
+            if gap := _difference(study, key, a, b):
+                spreads = (models[index].repeat_spread.get(key) for index in (a, b))
+                gaps[a, b] = gap.across_repeats(spreads, study.alpha).within(study.catalogue.all[key])
         adjusted = dict(zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True))
         for (a, b), gap in gaps.items():
             only = _only_right(study, a, b) if key in BY_ROWS_RIGHT else (None, None)

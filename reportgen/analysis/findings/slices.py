@@ -1,4 +1,4 @@
-"""A model on parts of its rows: slices, which are tested, and folds and repeats, which are only described."""
+"""A model on parts of its rows: slices, which are tested, and folds and repeats, which get a spread."""
 
 import math
 from collections.abc import Iterator

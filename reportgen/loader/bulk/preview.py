@@ -15,7 +15,7 @@ from reportgen.loader.roles.layout import Layout, find_layouts, structure_names
 from reportgen.loader.tables import numerals
 from reportgen.loader.tables.class_lists import names_a_class_list
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.names import OTHERS, is_named, parse
+from reportgen.loader.tables.names import has_a_use
 from reportgen.loader.tables.table import Table
 from reportgen.options import NO_COLUMN, Options, flag
 
@@ -93,6 +93,4 @@ def _obstacle_in(layout: Layout, rows: int) -> str | None:
 
 
 def _may_matter(name: str) -> bool:
-    if not name or parse(name).role is not None or ends_in_id(name) or names_a_class_list(name):
-        return True
-    return any(is_named(name, kind) for kind in OTHERS)
+    return not name or has_a_use(name) or ends_in_id(name) or names_a_class_list(name)

@@ -14,7 +14,7 @@ from reportgen.loader.formats.frames import cells_of, table_of_arrays
 from reportgen.loader.formats.label_scores import with_label_scores
 from reportgen.loader.tables.class_lists import names_a_class_list, with_class_lists
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.names import OTHERS, is_named, names_training_data, parse
+from reportgen.loader.tables.names import has_a_use, names_training_data, parse
 from reportgen.loader.tables.table import Table
 from reportgen.options import Options
 
@@ -53,7 +53,7 @@ def _member(file: File, archive: Any, name: str) -> Any:
     except ValueError as error:
         if not _is_about_pickles(error):
             raise
-        if parse(name).role or names_a_class_list(name) or any(is_named(name, kind) for kind in OTHERS):
+        if has_a_use(name) or names_a_class_list(name):
             text = f"{file.name}: {quoted(name)} holds pickled objects, which reportgen never opens."
             raise InputError(text, UNPICKLED) from None
         return np.zeros(())

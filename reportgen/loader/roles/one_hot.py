@@ -20,7 +20,7 @@ from reportgen.predictions import Floats
 def from_one_hot(by_label: dict[str, Column], table: Table) -> tuple[Column, Table] | None:
     """The truth and the other columns, with each set of marks as one column of labels. None if they are not one-hot."""
     labels, true_columns = list(by_label), list(by_label.values())
-    if not all(_is_one_hot(marks_in(part)) for part in ([column.head for column in true_columns], true_columns)):
+    if not _is_one_hot(marks_in([c.head for c in true_columns])) or not _is_one_hot(marks := marks_in(true_columns)):
         return None
     rest = table.without(*true_columns)
     families = counterparts(rest, labels, bare=True)
@@ -30,7 +30,7 @@ def from_one_hot(by_label: dict[str, Column], table: Table) -> tuple[Column, Tab
         if (marks_in(family.columns).sum(axis=1) > 1).any():
             return None
         rest = _as_one_column(family, rest)
-    return _labels(span(true_columns), marks_in(true_columns), labels), rest
+    return _labels(span(true_columns), marks, labels), rest
 
 
 def _as_one_column(family: Family, table: Table) -> Table:

@@ -95,10 +95,8 @@ class TruthFile:
         return joined if len(shared) == len(results) else joined.take(shared)
 
     def _ids(self, results: Table) -> tuple[Column | None, Column | None]:
-        if self.options.id:
-            return find_id(self.table, self.options), find_id(results, self.options)
         own, others = find_id(self.table, self.options), find_id(results, self.options)
-        if own and others and squashed(own.name) == squashed(others.name):
+        if self.options.id or (own and others and squashed(own.name) == squashed(others.name)):
             return own, others
         by_name = {squashed(column.name): column for column in results if results.has_header}
         for column in self.table if len(self.table.columns) > 1 else ():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.formatting import shortened
 from reportgen.loader.tables.table import Table
 from reportgen.predictions import Codes, Mask
 
@@ -24,8 +25,7 @@ class Origins:
 
     def describe(self, rows: Codes) -> list[tuple[int, list[str]]]:
         places = [int(self.rows[row]) for row in rows]
-        return [(int(self.table.line(at)), [_cut(column.text_at(at)) for column in self.table]) for at in places]
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_SHOWN else text[: LONGEST_SHOWN - 1] + "…"
+        return [
+            (int(self.table.line(at)), [shortened(column.text_at(at), LONGEST_SHOWN) for column in self.table])
+            for at in places
+        ]

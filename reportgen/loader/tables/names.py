@@ -74,6 +74,11 @@ def is_named(name: str, kind: str) -> bool:
     return squashed(name) in OTHERS[kind].split()
 
 
+def has_a_use(name: str) -> bool:
+    """Whether any rule gives a column of this name a role."""
+    return parse(name).role is not None or any(is_named(name, kind) for kind in OTHERS)
+
+
 def names_training_data(name: str) -> bool:
     """As train, X_train and train_predictions do, and adversarial_training does not."""
     return bool(re.fullmatch(r"x?train(ing)?(data|set|df)?", squashed(parse(name).affix)))

@@ -87,9 +87,9 @@ def _is_measure(column: Column) -> bool:
 
 def check_not_private(column: Column, repeats: float) -> None:
     """A slice is published by its value, so values that single out rows would publish names or addresses."""
-    if _is_measure(column) and len(Spread.of(column).values) > MOST_LEVELS:
-        return
     if column.distinct < FEW_VALUES or column.distinct > limits.SLICE_VALUES:
+        return
+    if _is_measure(column) and len(Spread.of(column).values) > MOST_LEVELS:
         return
     sizes = np.bincount(column.coded.codes)[np.array(_values(column)) != BLANK]
     rare = sizes[sizes <= RARE_ROWS * repeats]

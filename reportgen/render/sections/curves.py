@@ -42,13 +42,13 @@ def _overall(page: Page, models: list[Model], kind: Kind) -> tuple[str, Figure]:
     report = page.report
     pooled = sum(report.class_counts) / (report.n * len(report.classes))
     prevalence = page.share_of(report.positive) if report.positive is not None else pooled
+    areas = page.compared(key, [model.metrics for model in models])
     with chart(f"{title} of each model", SQUARE, axes) as c:
         for rank, model in enumerate(models):
             look, curve, point = page.look(model), getattr(model.curves, kind), _operating_point(model, kind)
             # Without an operating point to carry the model's shape, the line carries it.
             shaped = {} if point or len(models) == 1 else {"markevery": (0.05 * (rank + 1), 0.4)}
-            area = page.compared(key, [m.metrics for m in models])[rank].value
-            c.line(look, curve.x, curve.y, area, zorder=2.9 - rank / 100, **shaped)
+            c.line(look, curve.x, curve.y, areas[rank].value, zorder=2.9 - rank / 100, **shaped)
             if point:
                 c.points(look, [point[0]], [point[1]], rank=rank)
         # Pooled, the baseline's class shares rank better than chance, so the straight line is not its curve.

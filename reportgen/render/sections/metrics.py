@@ -44,6 +44,7 @@ def view(page: Page) -> dict[str, Any]:
         "also_undefined": _reasons(page, rest),
         "as_accuracy": [mid_sentence(definitions[key].title) for key in as_accuracy],
         "per_class": [] if page.is_binary else _per_class(page),
+        "has_many_classes": len(page.report.classes) > FEW_CLASSES,
         "tests": _tests(page),
         "ranks": _ranks(page),
     }

@@ -14,15 +14,28 @@ MOST_DEFENDED = 2
 NOTABLY_CHEAPER = 0.95  # of the leader's cost
 
 
+class Payoff(NamedTuple):
+    model: str
+    rare: str  # the class that the baseline misses
+    found: str
+    costs: str
+
+
 def still_useful(page: Page) -> list[Text]:
     """Of the models that pay off, the first is spelled out and the others get their range."""
     losing = [model for model in page.focus_first[:MOST_DRAWN] if model.vs_baseline.verdict != "better"]
-    likewise = [model for model in losing if _payoff(page, model)][1:]
-    said = (_defence(page, model, likewise[:MOST_DEFENDED]) for model in losing if model not in likewise)
+    payoffs = [payoff for model in losing if (payoff := _payoff(page, model))]
+    paying = [payoff.model for payoff in payoffs]
+    said = (
+        _defence(page, model, payoffs[: 1 + MOST_DEFENDED] if model.name in paying else [])
+        for model in losing
+        if model.name not in paying[1:]
+    )
     return list(filter(None, said))[:MOST_DEFENDED]
 
 
-def _defence(page: Page, model: Model, likewise: list[Model]) -> Text | None:
+def _defence(page: Page, model: Model, payoffs: list[Payoff]) -> Text | None:
+    """If it pays off, `payoffs` are its own and then the others'."""
     keys = [key for key in CHANCE_KEYS if key in model.metrics and model.metrics[key].value is not None]
     above = [key for key in keys if key in model.vs_baseline.above_chance]
     if sum(size > 0 for size in page.report.class_counts) < 2 or not (above or (keys and model is page.leader)):
@@ -34,9 +47,8 @@ def _defence(page: Page, model: Model, likewise: list[Model]) -> Text | None:
         return [f"{listed(shown)} {'is' if len(some) == 1 else 'are'} {finding}"] if some else []
 
     good, open_ = told(above, "above chance"), told([k for k in keys if k not in above], "not shown to be above chance")
-    pays = _pays_off(page, model)
-    payoffs = [(other, payoff) for other in likewise if pays and (payoff := _payoff(page, other))]
-    others = [say("For {}, that range is {}.", name(other.name), payoff.costs) for other, payoff in payoffs]
+    pays = _pays_off(page, payoffs[0]) if payoffs else None
+    others = [say("For {}, that range is {}.", name(payoff.model), payoff.costs) for payoff in payoffs[1:]]
     whose = say("Its") if (pays and not others) or len(page.models) == 1 else say("For {},", name(model.name))
     if above == ["roc_auc"] and page.is_binary:
         return say("{} {}, so another threshold may serve better.", whose, ", but ".join(open_ + good))
@@ -60,12 +72,6 @@ def cheapest(page: Page) -> Text | None:
     )
 
 
-class Payoff(NamedTuple):
-    rare: str  # the class that the baseline misses
-    found: str
-    costs: str
-
-
 def _payoff(page: Page, model: Model) -> Payoff | None:
     test = model.vs_baseline
     if test.break_even_cost_ratios is None or "balanced_accuracy" not in test.above_chance:
@@ -74,18 +80,15 @@ def _payoff(page: Page, model: Model) -> Payoff | None:
     rare, key = page.report.positive or "", "recall"
     if rare == page.report.baseline.label:
         rare, key, (low, high) = (page.negative, "specificity", (1 / high if high else 0, 1 / low if low else None))
-    return Payoff(
-        quoted(rare), percent(model.metrics[key].value or 0, least=0), f"{cost_range(low, high)} false alarms"
-    )
+    found = percent(model.metrics[key].value or 0, least=0)
+    return Payoff(model.name, quoted(rare), found, f"{cost_range(low, high)} false alarms")
 
 
-def _pays_off(page: Page, model: Model) -> Text | None:
-    if (payoff := _payoff(page, model)) is None:
-        return None
+def _pays_off(page: Page, payoff: Payoff) -> Text:
     return say(
         "{} does find {} of {} rows, which the baseline never does, and on these rows it costs less than always "
         "giving one answer when a missed {} is worth {}.",
-        *("It" if len(page.models) == 1 else name(model.name), payoff.found, payoff.rare, payoff.rare, payoff.costs),
+        *("It" if len(page.models) == 1 else name(payoff.model), payoff.found, payoff.rare, payoff.rare, payoff.costs),
     )
 
 
