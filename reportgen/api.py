@@ -11,6 +11,8 @@ from reportgen.pipeline import evaluation_of
 from reportgen.report import Report, StrPath
 from reportgen.settings import folders_of, with_settings, without_command_keys
 from reportgen.store import stored_at
+lazy from reportgen.loader.in_memory import arrays_as_source
+lazy from reportgen.site import Site
 
 
 def evaluate(
@@ -24,8 +26,6 @@ def evaluate(
     `slice`, `group`, `weight`, `fold`, `repeat`, `id` and `show` are arrays too.
     """
     if source is None:
-        from reportgen.loader.in_memory import arrays_as_source
-
         source, options = arrays_as_source(y_true, y_pred, y_score, options)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
@@ -56,8 +56,6 @@ def build_site(
     The options apply to every run that is evaluated. If a run is broken the others are built, and then
     `InputError` names it.
     """
-    from reportgen.site import Site
-
     folders = [runs] if isinstance(runs, str) or not isinstance(runs, Iterable) else runs
     outcome = Site(Path(output), parse_formats(formats), options).build([Path(folder) for folder in folders])
     outcome.raise_if_broken()

@@ -21,6 +21,7 @@ from reportgen.progress import Progress, on_stderr
 from reportgen.report import Report, prepare_to_draw
 from reportgen.settings import folders_of, path_in, with_settings
 from reportgen.store import stored_at
+lazy from reportgen.site import Site
 
 
 class Done(NamedTuple):
@@ -84,8 +85,6 @@ def _render(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
 
 
 def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
-    from reportgen.site import Site
-
     runs = [Path(folder) for folder in arguments.pop("inputs")]
     settings = with_settings(arguments, [])
     folder, formats = Path(settings.pop("output", "site")), parse_formats(settings.pop("format", None))
@@ -94,7 +93,7 @@ def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     return Done(summary, 2 if outcome.broken else 0, outcome.broken)
 
 
-COMMANDS = {"build": _build, "render": _render, "site": _site}
+COMMANDS = frozendict({"build": _build, "render": _render, "site": _site})
 
 
 def _protect_inputs(inputs: Sequence[str | None], folder: Path) -> None:

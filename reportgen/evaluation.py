@@ -41,11 +41,11 @@ class Estimate(Record, frozen=True):
     reason: str | None = None
 
     @classmethod
-    def undefined(cls, reason: str) -> "Estimate":
+    def undefined(cls, reason: str) -> Estimate:
         return cls(None, None, None, reason)
 
     @classmethod
-    def around(cls, value: float, low: float, high: float) -> "Estimate":
+    def around(cls, value: float, low: float, high: float) -> Estimate:
         """The interval is widened to hold the value."""
         return cls(float(value), float(min(low, value)), float(max(high, value)))
 
@@ -56,7 +56,7 @@ class Estimate(Record, frozen=True):
         return Interval(self.value, self.low, self.high)
 
     @property
-    def negated(self) -> "Estimate":
+    def negated(self) -> Estimate:
         return Estimate(-own.value, -own.high, -own.low) if (own := self.defined) else self
 
     def is_above(self, level: float) -> bool:

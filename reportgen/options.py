@@ -120,7 +120,7 @@ class Options:
                     yield str(item).removesuffix(".0") if isinstance(item, float) else item
 
 
-FIELDS = {field.name: field for field in dataclasses.fields(Options)}
+FIELDS = frozendict({field.name: field for field in dataclasses.fields(Options)})
 
 
 def flag(name: str) -> str:

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import fields
-from typing import Any, Self, TypeVar
+from importlib.util import find_spec
+from typing import Any, Self
+
+lazy from dask import delayed
+lazy from distributed import Client, KilledWorker
 
 from reportgen.errors import InputError, MissingLibrary
 
-Result = TypeVar("Result")
 Part = Callable[[], Any]  # reads one part when called. A Dask `Delayed` serves too.
 THREADS = min(os.cpu_count() or 1, 4)
 CONNECT_SECONDS = 5
@@ -35,7 +38,7 @@ def _add(a: Any, b: Any) -> Any:
     return a + b
 
 
-def summed(results: Iterable[Result], add: Callable[[Any, Any], Any] = operator.add) -> Result:
+def summed[Result](results: Iterable[Result], add: Callable[[Any, Any], Any] = operator.add) -> Result:
     """In order, as a balanced tree: adding a small tally to a large one each time would be quadratic."""
     stack: list[tuple[int, Result]] = []
     for result in results:
@@ -57,7 +60,9 @@ class Runner:
     def __init__(self, progress: Callable[[float], None] = lambda done: None) -> None:
         self.progress = progress
 
-    def each(self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int) -> Iterator[Result]:
+    def each[Result](
+        self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int
+    ) -> Iterator[Result]:
         """`expected` is about how many parts there are."""
         with ThreadPoolExecutor(THREADS) as pool:
             for done, result in enumerate(_in_order(pool, summarise, parts), 1):
@@ -65,11 +70,13 @@ class Runner:
                     self.progress(min(done / expected, 1))
                 yield result
 
-    def total(self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int) -> Result:
+    def total[Result](self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int) -> Result:
         return summed(self.each(summarise, parts, expected))
 
 
-def _in_order(pool: ThreadPoolExecutor, summarise: Callable[[Any], Result], parts: Iterable[Part]) -> Iterator[Result]:
+def _in_order[Result](
+    pool: ThreadPoolExecutor, summarise: Callable[[Any], Result], parts: Iterable[Part]
+) -> Iterator[Result]:
     def work(part: Any) -> Result:
         return summarise(part.compute() if hasattr(part, "compute") else part())
 
@@ -91,10 +98,7 @@ class Cluster(Runner):
         super().__init__(progress)
         self.client = client
 
-    def total(self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int) -> Result:
-        from dask import delayed
-        from distributed import KilledWorker
-
+    def total[Result](self, summarise: Callable[[Any], Result], parts: Iterable[Part], expected: int) -> Result:
         apply = delayed(summarise, traverse=False)  # stored once, however many parts use it
         reads = (part if hasattr(part, "compute") else delayed(part, traverse=False)() for part in parts)
         total: Any = summed((delayed(operator.call)(apply, read) for read in reads), delayed(operator.add))
@@ -113,10 +117,8 @@ def runner_for(scheduler: str | None, progress: Callable[[float], None]) -> Iter
     if scheduler is None:
         yield Runner(progress)
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise MissingLibrary("--scheduler needs Dask.", 'In the checkout, run: pip install ".[dask]"') from None
+    if not find_spec("distributed"):
+        raise MissingLibrary("--scheduler needs Dask.", 'In the checkout, run: pip install ".[dask]"')
     local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     try:
         client = Client(**local) if scheduler == "local" else Client(scheduler, timeout=CONNECT_SECONDS)

@@ -1,7 +1,4 @@
-"""From results to an evaluation: the one place where the loader and the analysis meet.
-
-The stages are imported when they are needed, which keeps `import reportgen` and `--help` quick.
-"""
+"""From results to an evaluation: the one place where the loader and the analysis meet."""
 
 import os
 from dataclasses import replace
@@ -14,6 +11,10 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Evaluation, Note
 from reportgen.options import Options
 from reportgen.progress import Progress, silently
+lazy from reportgen.analysis import analyse
+lazy from reportgen.loader import load_predictions
+lazy from reportgen.loader.discover import existing
+lazy from reportgen.passes import runner_for
 
 
 def evaluation_of(
@@ -22,10 +23,6 @@ def evaluation_of(
     created, author_notes = source_date() or when or datetime.now(UTC), _read_notes(options.notes)
     step = "Reading the results"
     progress(step, None)
-    from reportgen.analysis import analyse
-    from reportgen.loader import load_predictions
-    from reportgen.passes import runner_for
-
     try:
         with runner_for(options.scheduler, lambda done: progress(step, done)) as runner:
             predictions = load_predictions(source, options, runner)
@@ -43,15 +40,13 @@ def source_date() -> datetime | None:
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     try:
         return datetime.fromtimestamp(int(epoch), UTC) if epoch else None
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise InputError(f"SOURCE_DATE_EPOCH must be a number of seconds since 1970, not {epoch!r}.") from None
 
 
 def _read_notes(path: str | None) -> str:
     if path is None:
         return ""
-    from reportgen.loader.discover import existing
-
     file = existing(path)
     with file.reading():
         file.check_size(file.size, limits.NOTES_BYTES)

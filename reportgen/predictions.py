@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,12 @@ from reportgen.evaluation import Design, Note, Source, TestSet
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Total = TypeVar("Total")
 
 
 class Origins(Protocol):
     """Where rows came from."""
 
-    def __getitem__(self, rows: slice | Mask | Codes) -> "Origins": ...
+    def __getitem__(self, rows: slice | Mask | Codes) -> Origins: ...
 
     def describe(self, rows: Codes) -> list[tuple[int, list[str]]]:
         """Each row's number in its input, and its cells that --show asked for."""
@@ -62,7 +61,7 @@ Batch = Sequence[Rows]  # one entry per model
 
 
 class Batches(Protocol):
-    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+    def total[Total](self, summarise: Callable[[Batch], Total]) -> Total:
         """One pass over the rows: the sum of every batch's summary."""
 
 

@@ -10,22 +10,19 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from reportgen.errors import InputError, OutputWarning
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
-class Attempt(Generic[Result]):
+class Attempt[Result]:
     """What came of a job, in a form that travels between processes."""
 
     result: Result | InputError
     warnings: list[str]
 
     @classmethod
-    def at(cls, job: Callable[[], Result]) -> "Attempt[Result]":
+    def at(cls, job: Callable[[], Result]) -> Attempt[Result]:
         result: Result | InputError
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", OutputWarning)
@@ -66,7 +63,7 @@ def _start(count: int) -> Executor | None:
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent)
         for _ in range(count):
             pool.submit(int)  # a worker starts with its first job
-    except (OSError, NotImplementedError):
+    except OSError, NotImplementedError:
         return None
     finally:
         signal.signal(signal.SIGINT, on_interrupt)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+lazy from rich import console, progress
+
 Progress = Callable[[str, float | None], None]  # is told the step, and the share of it that is done if known
 PATIENCE = 3.0  # seconds between lines in a log
 
@@ -22,8 +24,6 @@ def on_stderr(quiet: bool) -> AbstractContextManager[Progress]:
 
 @contextmanager
 def _bar() -> Iterator[Progress]:
-    from rich import console, progress
-
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn()
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=None)

@@ -6,19 +6,16 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
+lazy import pandas as pd
 
 from reportgen.errors import InputError, MissingLibrary, OutputWarning
 from reportgen.evaluation import Evaluation, Requirement
 from reportgen.output import FORMATS, USUAL_FORMATS, parse_formats, save_files
 from reportgen.store import read_evaluation, to_json
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from reportgen.render import Document
+lazy from reportgen.render import Document, warm_up
 
 StrPath = str | os.PathLike[str]
 
@@ -32,7 +29,7 @@ class Report:
         self._stored = stored
 
     @classmethod
-    def open(cls, path: Path, templates: StrPath | None = None) -> "Report":
+    def open(cls, path: Path, templates: StrPath | None = None) -> Report:
         return cls(read_evaluation(path), templates, stored=path)
 
     @property
@@ -70,10 +67,8 @@ class Report:
         """The content of report.json."""
         return msgspec.json.decode(to_json(self.evaluation), type=dict)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """One row per model and metric: model, metric, value, low, high and the baseline's value."""
-        import pandas as pd
-
         baseline = {key: estimate.value for key, estimate in self.evaluation.baseline.metrics.items()}
         rows = [
             (model.name, key, estimate.value, estimate.low, estimate.high, baseline.get(key))
@@ -99,9 +94,7 @@ class Report:
         return f'<iframe srcdoc="{page}" title="{title}" sandbox="allow-scripts" style="{size}"></iframe>'
 
     @contextmanager
-    def _document(self) -> Iterator["Document"]:
-        from reportgen.render import Document
-
+    def _document(self) -> Iterator[Document]:
         try:
             yield Document(self.evaluation, self._templates)
         except InputError:
@@ -114,6 +107,4 @@ class Report:
 
 
 def prepare_to_draw(formats: Sequence[str]) -> None:
-    from reportgen.render import warm_up
-
     warm_up("pdf" in formats)

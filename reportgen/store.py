@@ -1,14 +1,12 @@
 """report.json: writing it, and reading it back."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from reportgen.errors import InputError
 from reportgen.evaluation import FORMAT_VERSION, Evaluation, Source
-
-Part = TypeVar("Part")
 
 
 class _Header(msgspec.Struct):
@@ -31,7 +29,7 @@ def read_sources(path: Path) -> list[Source]:
     return _read(path, _Sources).sources
 
 
-def _read(path: Path, kind: type[Part]) -> Part:
+def _read[Part](path: Path, kind: type[Part]) -> Part:
     try:
         data = path.read_bytes()
         version = msgspec.json.decode(data, type=_Header).format_version

@@ -57,7 +57,7 @@ class Study:
         self._covariances = self._second_pass()
 
     @cached_property
-    def scored_by_all(self) -> "Study":
+    def scored_by_all(self) -> Study:
         """Where a model that lacks scores is compared. On its own rows, it would gain by skipping the hard ones."""
         return Study(replace(self.predictions, batches=ScoredByAll(self.predictions.batches), strata=()), self.options)
 

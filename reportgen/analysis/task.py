@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+lazy from scipy import sparse
 
 from reportgen.predictions import Codes, Floats, Mask
 
@@ -34,8 +35,6 @@ class Task:
     @cached_property
     def membership(self) -> Any:
         """`label_sets` as a sparse matrix, with an empty last row for a blank prediction."""
-        from scipy import sparse
-
         assert self.label_sets is not None
         return sparse.csr_array(np.vstack([self.label_sets, np.zeros(self.classes, bool)])).astype(float)
 

@@ -68,7 +68,7 @@ class Gatherer:
             raise (error if truth else _with_truth_hint(error, inputs)) from None
         self.skipped.check(_paths(found))
         self.notes += self.skipped.notes()
-        found = list(map(_renamed, found, with_distinct_names([item.input for item in found])))
+        found = list(map(_renamed, found, with_distinct_names([item.input for item in found]), strict=True))
         self.notes += [note for item in found for note in item.notes]
         sources = [item.source for item in found]
         if truth and self.truth_file:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reportgen.errors import MissingLibrary
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import printable
 from reportgen.render import markdown, terminal
 from reportgen.render.page import Page
-
-if TYPE_CHECKING:
-    from reportgen.render.sections import Section
+lazy from reportgen.render.figures import SQUARE, chart
+lazy from reportgen.render.html import Templates, compile_templates
+lazy from reportgen.render.pdf import load_weasyprint, to_pdf
+lazy from reportgen.render.sections import Section, build_sections
 
 
 class Document:
@@ -31,34 +31,24 @@ class Document:
         return self._fill(printed=False, downloads=downloads, home=home, embedded=embedded)
 
     def pdf(self) -> bytes:
-        from reportgen.render.pdf import to_pdf
-
         return to_pdf(self._fill(printed=True, downloads=(), home=""))
 
     @cached_property
-    def _sections(self) -> "list[Section]":
+    def _sections(self) -> list[Section]:
         """Built once, for both formats."""
-        from reportgen.render.sections import build_sections
-
         return build_sections(self.page)
 
     def _fill(self, printed: bool, **context: Any) -> str:
-        from reportgen.render.html import Templates
-
         context |= {"page": self.page, "report": self.page.report, "sections": self._sections}
         return Templates(self.templates).fill("report.html", printed, **context)
 
 
 def warm_up(pdf: bool) -> None:
     """Load what drawing will need, ahead of the evaluation."""
-    from reportgen.render.figures import SQUARE, chart
-    from reportgen.render.html import compile_templates
-    from reportgen.render.pdf import import_weasyprint
-
-    import_module("reportgen.render.sections")
+    build_sections  # noqa: B018 - the first use imports it
     compile_templates()
     with chart("", SQUARE, ("0", "0")):
         pass
     if pdf:
         with suppress(MissingLibrary):
-            import_weasyprint()
+            load_weasyprint()

@@ -36,7 +36,7 @@ class Axis:
         caption: str,
         reference: float | None = None,
         baselines: Iterable[float | None] = (),
-    ) -> "Axis":
+    ) -> Axis:
         ends = [end for estimate in estimates if estimate for end in estimate.defined or ()]
         ends += [value for value in (reference, *baselines) if value is not None]
         return cls(*_range(min(ends, default=0), max(ends, default=1)), unit, reference, caption)

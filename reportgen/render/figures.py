@@ -10,36 +10,38 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
+lazy import matplotlib
+lazy import matplotlib.figure
+lazy from matplotlib.axes import Axes
 
 from reportgen.formatting import MINUS
 from reportgen.render.axis import round_ticks
 from reportgen.render.looks import COLOURS, GREY, Look
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 MUTED, RULE, PAPER, HEAT = GREY, "#c5ccd3", "#ffffff", "#3d6aa8"
-VARIABLES = {MUTED: "muted", RULE: "rule", PAPER: "paper"} | {c: f"c{i}" for i, c in enumerate(COLOURS)}
+VARIABLES = frozendict({MUTED: "muted", RULE: "rule", PAPER: "paper"} | {c: f"c{i}" for i, c in enumerate(COLOURS)})
 FONTS = "Inter, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, 'DejaVu Sans', sans-serif"
-STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "font.size": 9,
-    "text.color": MUTED,
-    "axes.edgecolor": RULE,
-    "axes.labelcolor": MUTED,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "xtick.color": RULE,
-    "ytick.color": RULE,
-    "xtick.labelcolor": MUTED,
-    "ytick.labelcolor": MUTED,
-    "lines.linewidth": 1.5,
-    "lines.solid_capstyle": "round",
-    "lines.markeredgewidth": 0.8,
-}
+STYLE: frozendict[Any, Any] = frozendict(
+    {
+        "svg.fonttype": "none",
+        "font.size": 9,
+        "text.color": MUTED,
+        "axes.edgecolor": RULE,
+        "axes.labelcolor": MUTED,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "xtick.color": RULE,
+        "ytick.color": RULE,
+        "xtick.labelcolor": MUTED,
+        "ytick.labelcolor": MUTED,
+        "lines.linewidth": 1.5,
+        "lines.solid_capstyle": "round",
+        "lines.markeredgewidth": 0.8,
+    }
+)
 Range = tuple[float, float]
 
 
@@ -82,7 +84,7 @@ class Figure:
 
 
 class Chart:
-    def __init__(self, axes: "Axes", figure: Figure) -> None:
+    def __init__(self, axes: Axes, figure: Figure) -> None:
         self.axes, self.figure = axes, figure
 
     def line(self, look: Look, x: Sequence[float], y: Sequence[float], legend: str | None = None, **style: Any) -> None:
@@ -106,9 +108,6 @@ def chart(
     alt: str, frame: Frame, labels: tuple[str, str] | None, x: Range = (0, 1), y: Range = (0, 1), pad: float = 0.02
 ) -> Iterator[Chart]:
     """Draw inside the block; the SVG is in `.figure` afterwards. Without labels there are no ticks either."""
-    import matplotlib
-    import matplotlib.figure
-
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # the user's own style must not change a report
         matplotlib.rcParams.update(STYLE | {"svg.hashsalt": alt})

@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup
+lazy from markdown_it import MarkdownIt
 
 from reportgen import formatting
 from reportgen.errors import InputError
@@ -18,7 +19,7 @@ from reportgen.render.wording import code
 FILTERS = ("count", "counted", "exact", "listed", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
 # Inside the package once installed, and beside it in a checkout.
 OWN_TEMPLATES = next(filter(Path.is_dir, (folder / "templates" for folder in Path(__file__).parents[1:3])))
-LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
+LOGOS = frozendict({"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"})
 
 
 @dataclass(frozen=True)
@@ -99,8 +100,6 @@ def _csp_hash(script: str) -> str:
 
 def _markdown(text: str) -> Markup:
     """Raw HTML stays text, and an image becomes a link, since a report fetches nothing."""
-    from markdown_it import MarkdownIt
-
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
     tokens = parser.parse(text)
     for token in tokens:

@@ -9,11 +9,13 @@ from reportgen.render.tables import VERDICTS, Grid, Row
 from reportgen.render.values import Shown
 from reportgen.render.wording.verdict import best_rule
 
-HEADLINE_KEYS = {
-    "binary": ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision"),
-    "multiclass": ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision"),
-    "multilabel": ("error_rate", "hamming_loss", "f1_micro", "f1_macro", "roc_auc", "average_precision"),
-}
+HEADLINE_KEYS = frozendict(
+    {
+        "binary": ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision"),
+        "multiclass": ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision"),
+        "multilabel": ("error_rate", "hamming_loss", "f1_micro", "f1_macro", "roc_auc", "average_precision"),
+    }
+)
 MOST_KEYS = 5
 MOST_IN_SUMMARY = 10  # models
 

@@ -24,7 +24,7 @@ class Look:
     marker: str = ""
 
     @classmethod
-    def numbered(cls, name: str, index: int) -> "Look":
+    def numbered(cls, name: str, index: int) -> Look:
         if index >= len(COLOURS):
             return cls(name, "rest", GREY, "○", "o")
         return cls(name, str(index), COLOURS[index], GLYPHS[index], MARKERS[index])

@@ -8,22 +8,25 @@ import shutil
 import sys
 import warnings
 from contextlib import redirect_stdout
-from typing import Any
+
+lazy import weasyprint
 
 from reportgen.errors import MissingLibrary, OutputWarning
 
-PANGO_BY_PACKAGE_MANAGER = {
-    "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
-    "dnf": "sudo dnf install pango",
-    "apk": "apk add pango font-dejavu",
-    "pacman": "sudo pacman -S pango",
-    "zypper": "sudo zypper install libpango-1_0-0",
-}
-PANGO_BY_PLATFORM = {"darwin": "brew install pango", "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)"}
+PANGO_BY_PACKAGE_MANAGER = frozendict(
+    {
+        "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+        "dnf": "sudo dnf install pango",
+        "apk": "apk add pango font-dejavu",
+        "pacman": "sudo pacman -S pango",
+        "zypper": "sudo zypper install libpango-1_0-0",
+    }
+)
+PANGO_BY_PLATFORM = frozendict({"darwin": "brew install pango", "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)"})
 
 
 def to_pdf(html: str) -> bytes:
-    weasyprint = import_weasyprint()
+    load_weasyprint()
     missing, logger = _MissingGlyphs(), logging.getLogger("weasyprint")
     logger.addHandler(missing)
     try:
@@ -46,13 +49,12 @@ def pango_command() -> str:
     return PANGO_BY_PLATFORM.get(sys.platform) or next(installed, "conda install -c conda-forge pango")
 
 
-def import_weasyprint() -> Any:
+def load_weasyprint() -> None:
     try:
         with redirect_stdout(io.StringIO()):  # it prints a long notice before it raises
-            import weasyprint
+            weasyprint.HTML  # noqa: B018 - the first use imports it
     except OSError:
         raise MissingLibrary(f"The PDF needs the Pango library: `{pango_command()}`.") from None
-    return weasyprint
 
 
 class _MissingGlyphs(logging.Handler):

@@ -7,7 +7,7 @@ from reportgen.render.looks import Look
 from reportgen.render.page import Page
 from reportgen.render.values import Shown
 
-VERDICTS = {"better": "✓ Beats baseline", "worse": "✗ Worse", "inconclusive": "? Inconclusive"}
+VERDICTS = frozendict({"better": "✓ Beats baseline", "worse": "✗ Worse", "inconclusive": "? Inconclusive"})
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Grid:
     noun: str = "model"  # what those are
     terms: list[str] = field(default_factory=list)  # the glossary entry of each heading
 
-    def folded(self, after: int, noun: str) -> "Grid":
+    def folded(self, after: int, noun: str) -> Grid:
         return replace(self, rows=self.rows[:after], more=self.rows[after:], noun=noun)
 
-    def featuring(self, page: Page) -> "Grid":
+    def featuring(self, page: Page) -> Grid:
         """With the models that are not featured folded away."""
         others = set(map(page.look, page.others))
         rows, more = ([row for row in self.rows if (row.look in others) == folded] for folded in (False, True))

@@ -50,4 +50,4 @@ def _table(page: Page) -> str:
         cells = [f"{cell.value} ({cell.interval})" if cell.interval else cell.value for cell in row.cells[:3]]
         lines.append([" ".join(row.label.split()), row.tone or row.remark, *cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)

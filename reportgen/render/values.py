@@ -37,7 +37,7 @@ def show_together(definition: Definition, estimates: Sequence[Estimate | None]) 
         between = " to " if low < 0 else "–"
         return Shown(fixed(value, places) + unit, fixed(low, places) + between + fixed(high, places))
 
-    return list(map(one, estimates, scaled))
+    return list(map(one, estimates, scaled, strict=True))
 
 
 def bare(definition: Definition, estimate: Estimate | None) -> Shown:

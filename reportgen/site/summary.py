@@ -13,7 +13,7 @@ class Result(Record, frozen=True):
     partial: list[str]  # the metrics that leave rows out
 
     @classmethod
-    def of(cls, report: Evaluation, model: Model, keys: list[str]) -> "Result":
+    def of(cls, report: Evaluation, model: Model, keys: list[str]) -> Result:
         metrics = {key: model.metrics[key] for key in keys if key in model.metrics}
         return cls(model.name, metrics, [key for key in metrics if report.leaves_out(model, key)])
 
@@ -44,7 +44,7 @@ class Summary(Record, frozen=True):
         return next((result for result in self.results if result.model == self.candidate), self.results[0])
 
     @classmethod
-    def of(cls, name: str, report: Evaluation) -> "Summary":
+    def of(cls, name: str, report: Evaluation) -> Summary:
         keys = [key for key in dict.fromkeys([report.metric, *COMMON_METRICS]) if key in report.ranked[0].metrics]
         conclusion = verdict_of(Page(report))
         baselines = {key: report.baseline.metrics[key].value for key in keys}

@@ -113,7 +113,7 @@ def test_multiclass(seed, classes, more_rows, tied, weighted):
         expected["top5_accuracy"] = sk.top_k_accuracy_score(truth, chances, k=5, sample_weight=w)
     report = evaluation(frame, **options)
     check(report, expected)
-    by_class = sk.precision_recall_fscore_support(truth, predicted, sample_weight=w, zero_division=0)
+    by_class = sk.precision_recall_fscore_support(truth, predicted, average=None, sample_weight=w, zero_division=0)
     for key, column in zip(("precision", "recall", "f1"), by_class, strict=False):
         assert [result.metrics[key].value or 0 for result in report.models[0].per_class] == pytest.approx(column)
 
@@ -138,7 +138,7 @@ def test_calibration_matches_a_logistic_regression(rows):
     found, logits, family = values(evaluation(frame)), logit(frame.y_score), sm.families.Binomial()
     slope = sm.GLM(frame.y_true, sm.add_constant(logits), family).fit().params.iloc[1]
     intercept = sm.GLM(frame.y_true, np.ones(rows), family, offset=logits).fit().params.iloc[0]
-    observed, stated = calibration_curve(frame.y_true, frame.y_score, n_bins=10)
+    observed, stated = calibration_curve(frame.y_true, frame.y_score, n_bins=10, strategy="uniform")
     ece = np.average(np.abs(observed - stated), weights=np.histogram(frame.y_score, np.linspace(0, 1, 11))[0])
     assert (found["calibration_slope"], found["calibration_intercept"]) == pytest.approx((slope, intercept), abs=1e-5)
     assert found["ece"] == pytest.approx(ece, abs=1e-9)

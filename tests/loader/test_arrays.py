@@ -17,7 +17,7 @@ import reportgen
 from reportgen import InputError
 
 FEATURES, MARKS = make_multilabel_classification(90, n_classes=3, random_state=0)
-MODEL = MultiOutputClassifier(LogisticRegression(C=0.01)).fit(FEATURES, MARKS)
+MODEL = MultiOutputClassifier(LogisticRegression(alpha=100)).fit(FEATURES, MARKS)
 CHOSEN, STACK = MODEL.predict(FEATURES), MODEL.predict_proba(FEATURES)
 SCORES = np.column_stack([pair[:, 1] for pair in STACK])
 LABELS, INDEX = ["sport", "score", "art"], np.random.default_rng(0).permutation(500)[:90]

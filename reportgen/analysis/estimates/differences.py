@@ -29,16 +29,16 @@ class Difference:
         """One-sided: small if the difference has this sign."""
         return self.p_value / 2 if sign * (self.estimate.value or 0) > 0 else 1.0
 
-    def within(self, metric: Metric) -> "Difference":
+    def within(self, metric: Metric) -> Difference:
         """No gap is wider than the metric's range."""
         gap, span = self.estimate.defined, metric.range[1] - metric.range[0]
         return self if gap is None else replace(self, estimate=Estimate(*np.clip(gap, -span, span).tolist()))
 
-    def resting_on(self, units: float, alpha: float) -> "Difference":
+    def resting_on(self, units: float, alpha: float) -> Difference:
         """An approximate test proves no more than the sign test would if all of these units went one way."""
         return self.no_surer_than(min(2 ** (1 - units), 1), alpha)
 
-    def across_repeats(self, spreads: Iterable[Spread | None], alpha: float) -> "Difference":
+    def across_repeats(self, spreads: Iterable[Spread | None], alpha: float) -> Difference:
         """Allows for what training again would change: Welch's margin for the repeats joins that for the rows.
 
         More rows alone may then never settle the gap.
@@ -61,7 +61,7 @@ class Difference:
         wider = Estimate(gap.value, *widened(gap.value - gap.low, gap.high - gap.value, alpha))
         return Difference(wider, self.p_value, 0).no_surer_than(p_value, alpha)
 
-    def no_surer_than(self, p_value: float, alpha: float) -> "Difference":
+    def no_surer_than(self, p_value: float, alpha: float) -> Difference:
         """Where another test leaves the question open, the interval reaches 0."""
         gap = self.estimate.defined
         if gap is None or self.p_value >= p_value:
@@ -70,7 +70,7 @@ class Difference:
         return Difference(reaching if p_value >= alpha else self.estimate, p_value, min(self.z, z_score(p_value)))
 
     @classmethod
-    def with_p(cls, estimate: Estimate, p_value: float) -> "Difference":
+    def with_p(cls, estimate: Estimate, p_value: float) -> Difference:
         return cls(estimate, p_value, z_score(p_value))
 
 

@@ -37,7 +37,7 @@ class Evidence:
         """The mass of each true answer."""
         return sum_by(self.answers[0], self.mass, self.task.answers)
 
-    def mass_of(self, part: "Evidence") -> Floats:
+    def mass_of(self, part: Evidence) -> Floats:
         """The mass that some of these rows have in each cell."""
         mass = np.zeros(len(self.mass))
         mass[np.searchsorted(self.cells.mass.keys, part.cells.mass.keys)] = part.mass

@@ -24,7 +24,7 @@ class Ranked:
     metrics: dict[str, Linearised]
 
     @classmethod
-    def of(cls, ranking: Ranking) -> "Ranked":
+    def of(cls, ranking: Ranking) -> Ranked:
         return cls(ranking, {metric.key: metric.linearise(ranking) for metric in RANKING})
 
     def uncertain(self, key: str, variance: float | None) -> Uncertain:

@@ -85,7 +85,7 @@ class _Points:
     mass: Floats
 
     @classmethod
-    def of(cls, forecasts: Split, effect: float) -> "_Points":
+    def of(cls, forecasts: Split, effect: float) -> _Points:
         (hits, hit_logits), (misses, miss_logits) = map(_pooled_logits, forecasts.sides)
         mass = np.r_[hits, misses] / effect
         return cls(np.r_[hit_logits, miss_logits], np.arange(len(mass)) < len(hits), mass)
@@ -94,7 +94,7 @@ class _Points:
     def certain(self) -> Mask:
         return np.abs(self.logits) > CERTAIN_LOGIT
 
-    def without_certainties(self) -> "_Points":
+    def without_certainties(self) -> _Points:
         """Clipped, the logits of 0 and 1 would outweigh all others in a fit."""
         kept = ~self.certain
         return _Points(self.logits[kept], self.outcome[kept], self.mass[kept])

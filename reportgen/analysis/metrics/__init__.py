@@ -33,7 +33,7 @@ class Catalogue:
     means: dict[str, MeanMetric]
 
     @classmethod
-    def of(cls, task: Task, options: Options) -> "Catalogue":
+    def of(cls, task: Task, options: Options) -> Catalogue:
         per_class = [*PER_CLASS, labels.f_score(options.beta)]
         if options.costs and task.positive is None:
             raise InputError(f"--cost-fn and --cost-fp need a binary task, and this one is {task.kind}.")

@@ -23,13 +23,13 @@ class Counts:
     tn: Floats
     blank: Floats
 
-    def of_constant(self, chosen: Mask) -> "Counts":
+    def of_constant(self, chosen: Mask) -> Counts:
         """The counts of always predicting the chosen classes, on the same rows."""
         actual, others = self.actual, self.others
         return Counts(actual * chosen, others * chosen, actual * ~chosen, others * ~chosen, np.zeros(len(chosen)))
 
     @classmethod
-    def of_binary(cls, tp: Floats, fp: Floats, actual: Floats, positive: int) -> "Counts":
+    def of_binary(cls, tp: Floats, fp: Floats, actual: Floats, positive: int) -> Counts:
         fn, tn = _less(actual[positive], tp), _less(actual[1 - positive], fp)
 
         def pair(for_positive: Floats, for_negative: Floats) -> Floats:

@@ -13,7 +13,7 @@ BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact tes
 
 
 def _balanced_accuracy(c: Counts) -> Ratio:
-    return Ratio(RECALL.ratio(c).quotient(0).sum(-1), (c.actual > 0).sum(-1))
+    return Ratio(RECALL.ratio(c).quotient(0).sum(-1), (c.actual > 0).sum(-1, float))
 
 
 def _beyond_chance(c: Counts) -> Ratio:
@@ -277,7 +277,7 @@ def averaged(metric: LabelMetric, average: Average, multilabel: bool) -> LabelMe
         per_class, present = metric.ratio(c), c.actual + c.predicted > 0
         if average == "micro":
             return Ratio((per_class.part * present).sum(-1), (per_class.whole * present).sum(-1))
-        weights = c.actual if average == "weighted" else present
+        weights = c.actual if average == "weighted" else present.astype(float)
         return Ratio((per_class.quotient(0) * weights).sum(-1), weights.sum(-1))
 
     return replace(

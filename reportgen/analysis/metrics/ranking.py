@@ -29,7 +29,7 @@ class Ranking:
     on_grid: bool
 
     @classmethod
-    def of(cls, splits: Sequence[Split], unit: tuple[float, float] = (1, 1)) -> "Ranking":
+    def of(cls, splits: Sequence[Split], unit: tuple[float, float] = (1, 1)) -> Ranking:
         """Several splits are pooled, as in a micro average."""
         on_grid = any(split.on_grid for split in splits)
         splits = [split.gridded() for split in splits] if on_grid else splits

@@ -22,7 +22,7 @@ class Histogram:
     mass: Floats
 
     @classmethod
-    def of(cls, keys: NDArray[Any], mass: Floats | None = None) -> "Histogram":
+    def of(cls, keys: NDArray[Any], mass: Floats | None = None) -> Histogram:
         if keys.dtype.kind == "i" and len(keys) and keys.max() < len(keys):  # counting beats sorting
             sums = np.bincount(keys, mass)
             return cls(np.flatnonzero(sums), sums[sums != 0].astype(float))
@@ -32,7 +32,7 @@ class Histogram:
         return cls.of_sorted(keys[order], mass[order])
 
     @classmethod
-    def of_sorted(cls, keys: NDArray[Any], mass: Floats | None) -> "Histogram":
+    def of_sorted(cls, keys: NDArray[Any], mass: Floats | None) -> Histogram:
         first = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=first[1:])
         if first.all():  # masses that are all 1 take no memory
@@ -42,15 +42,15 @@ class Histogram:
         return cls(keys[starts], sums)
 
     @classmethod
-    def joined(cls, *parts: "Histogram") -> "Histogram":
+    def joined(cls, *parts: Histogram) -> Histogram:
         all_single = all(part.mass.strides == (0,) for part in parts)  # see `of_sorted`
         mass = None if all_single else np.concatenate([part.mass for part in parts])
         return cls.of(np.concatenate([part.keys for part in parts]), mass)
 
-    def __add__(self, other: "Histogram") -> "Histogram":
+    def __add__(self, other: Histogram) -> Histogram:
         return self.joined(self, other)
 
-    def __sub__(self, other: "Histogram") -> "Histogram":
+    def __sub__(self, other: Histogram) -> Histogram:
         """Without a part of itself."""
         mass = np.array(self.mass)
         mass[np.searchsorted(self.keys, other.keys)] -= other.mass
@@ -87,11 +87,11 @@ class Split:
     on_grid: bool = False
 
     @classmethod
-    def of(cls, scores: Floats, happened: Mask, mass: Floats | None, most: int) -> "Split":
+    def of(cls, scores: Floats, happened: Mask, mass: Floats | None, most: int) -> Split:
         sides = [Histogram.of(scores[side], None if mass is None else mass[side]) for side in (happened, ~happened)]
         return cls(sides[0], sides[1], most)._bounded()
 
-    def __add__(self, other: "Split") -> "Split":
+    def __add__(self, other: Split) -> Split:
         a, b = (self.gridded(), other.gridded()) if self.on_grid or other.on_grid else (self, other)
         return Split(a.positives + b.positives, a.negatives + b.negatives, self.most, a.on_grid)._bounded()
 
@@ -103,10 +103,10 @@ class Split:
     def total(self) -> float:
         return self.positives.total + self.negatives.total
 
-    def _bounded(self) -> "Split":
+    def _bounded(self) -> Split:
         return self.gridded() if sum(len(side.keys) for side in self.sides) > self.most else self
 
-    def gridded(self) -> "Split":
+    def gridded(self) -> Split:
         if self.on_grid:
             return self
         sides = [Histogram.of_sorted(onto_grid(side.keys), side.mass) for side in self.sides]

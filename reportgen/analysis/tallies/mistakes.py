@@ -30,7 +30,7 @@ class Shortlist:
     count: float
     kinds: list[list[Entry]]  # raw scores do not compare across false alarms and misses, so each has a list
 
-    def __add__(self, other: "Shortlist") -> "Shortlist":
+    def __add__(self, other: Shortlist) -> Shortlist:
         kinds = [sorted(a + b)[: LISTED // len(self.kinds)] for a, b in zip(self.kinds, other.kinds, strict=True)]
         return Shortlist(self.count + other.count, kinds)
 

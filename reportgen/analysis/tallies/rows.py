@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.task import Task
-from reportgen.predictions import Batch, Batches, Floats, Mask, Rows, Total
+from reportgen.predictions import Batch, Batches, Floats, Mask, Rows
 
 EPSILON = float(np.finfo(float).eps)
 CERTAIN_LOGIT = 36  # only a probability of 0 or 1, clipped to EPSILON, lies beyond it
@@ -34,11 +34,11 @@ class ScoredByAll:
 
     batches: Batches
 
-    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+    def total[Total](self, summarise: Callable[[Batch], Total]) -> Total:
         return self.batches.total(partial(self._summarise, summarise))
 
     @staticmethod
-    def _summarise(summarise: Callable[[Batch], Total], batch: Batch) -> Total:
+    def _summarise[Total](summarise: Callable[[Batch], Total], batch: Batch) -> Total:
         common = np.all([scored(rows) for rows in batch if rows.scores is not None], axis=0)[:, None]
 
         def masked(values: Floats | None) -> Floats | None:

@@ -42,7 +42,7 @@ class Cells(Summable):
     by_unit: Histogram | None  # keyed by cell × BUCKETS + bucket
 
     @classmethod
-    def of(cls, keys: Codes, rows: Rows) -> "Cells":
+    def of(cls, keys: Codes, rows: Rows) -> Cells:
         squares = by_unit = None
         if rows.weights is not None and rows.mass is not None:
             squares = Histogram.of(keys, rows.mass * rows.weights)
@@ -50,7 +50,7 @@ class Cells(Summable):
             by_unit = Histogram.of(keys.astype(np.int64) * BUCKETS + rows.units % BUCKETS, rows.mass)
         return cls(Histogram.of(keys, rows.mass), squares, by_unit)
 
-    def __sub__(self, part: "Cells") -> "Cells":
+    def __sub__(self, part: Cells) -> Cells:
         squares = self.squares and part.squares and self.squares - part.squares
         return Cells(self.mass - part.mass, squares, self.by_unit and part.by_unit and self.by_unit - part.by_unit)
 

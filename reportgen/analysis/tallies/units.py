@@ -40,7 +40,7 @@ class Units(Summable):
     row_squares: float
 
     @classmethod
-    def of(cls, rows: Rows, answers: int) -> "Units | None":
+    def of(cls, rows: Rows, answers: int) -> Units | None:
         """None for plain rows."""
         if rows.units is None and rows.weights is None:
             return None
@@ -87,7 +87,7 @@ class Moments:
     of_units: Floats  # the products of each unit's sum and mass: sum², sum × mass, mass²
 
     @classmethod
-    def of(cls, values: Floats, rows: Rows, answers: int) -> "Moments":
+    def of(cls, values: Floats, rows: Rows, answers: int) -> Moments:
         weighted = values if rows.mass is None else values * rows.mass
         of_units = np.zeros(3)
         if rows.units is not None or rows.weights is not None:
@@ -96,7 +96,7 @@ class Moments:
         by_answer = sums_by(rows.truth, weighted, answers)
         return cls(by_answer, float(weighted @ values), float(values.max(initial=0)), of_units)
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         largest, of_units = max(self.largest, other.largest), self.of_units + other.of_units
         return Moments(self.by_answer + other.by_answer, self.squares + other.squares, largest, of_units)
 

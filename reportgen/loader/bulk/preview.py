@@ -36,7 +36,7 @@ class Preview:
     obstacle: str | None = None  # why the rows cannot stream
 
     @classmethod
-    def of(cls, head: Table, options: Options) -> "Preview":
+    def of(cls, head: Table, options: Options) -> Preview:
         asked = _option_needing_all_rows(options)
         try:
             layout, *more = find_layouts(head, None, options, [])

@@ -12,7 +12,7 @@ from reportgen.loader.roles.layout import Layout
 from reportgen.loader.rows.reader import TableReader
 from reportgen.loader.tables.table import Table
 from reportgen.passes import Part, Runner
-from reportgen.predictions import Batch, Total
+from reportgen.predictions import Batch
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class StreamedBatches:
     stream: Stream
     reader: TableReader
 
-    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+    def total[Total](self, summarise: Callable[[Batch], Total]) -> Total:
         parts, survey = self.stream.parts, self.stream.survey
         starts = accumulate(survey.lengths, initial=1)
         sized = zip(parts.each(survey.preview.wanted), starts, survey.lengths, strict=False)
@@ -41,7 +41,7 @@ class StreamedBatches:
         return self.stream.runner.total(partial(_summarise, self.reader, summarise), numbered, len(survey.lengths))
 
 
-def _summarise(reader: TableReader, summarise: Callable[[Batch], Total], part: Table) -> Total:
+def _summarise[Total](reader: TableReader, summarise: Callable[[Batch], Total], part: Table) -> Total:
     return summarise(reader.read(part))
 
 

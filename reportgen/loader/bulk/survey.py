@@ -38,7 +38,7 @@ class Survey:
     group_hashes: dict[str, Any]  # the same, of each column that may group the rows
 
     @classmethod
-    def of(cls, part: Table, preview: Preview, options: Options) -> "Survey":
+    def of(cls, part: Table, preview: Preview, options: Options) -> Survey:
         part = preview.compact(part)
         ids = part.get(preview.ids)
         index = part[""] if preview.has_index else None
@@ -57,7 +57,7 @@ class Survey:
             groups,
         )
 
-    def __add__(self, other: "Survey") -> "Survey":
+    def __add__(self, other: Survey) -> Survey:
         both = joined([self.witnesses, other.witnesses])
         lines = np.r_[self.witnesses.lines, other.witnesses.lines + sum(self.lengths)]
         return Survey(

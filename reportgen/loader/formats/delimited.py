@@ -34,7 +34,7 @@ class Sample:
     lines: list[int]  # the line that each row ends on
 
     @classmethod
-    def of(cls, text: str, delimiter: str) -> "Sample":
+    def of(cls, text: str, delimiter: str) -> Sample:
         reader = _reader(text, delimiter)
         found = [(row, reader.line_num) for row in islice(reader, header.SAMPLE_ROWS)]
         return cls(delimiter, [row for row, _ in found], [line for _, line in found])
@@ -71,7 +71,7 @@ class Dialect:
     keeps_empty_lines: bool  # among labels alone, an empty line is a blank label
 
     @classmethod
-    def of(cls, file: File, head: str, options: Options) -> "Dialect":
+    def of(cls, file: File, head: str, options: Options) -> Dialect:
         sample = max((Sample.of(head, delimiter) for delimiter in DELIMITERS), key=Sample.fit)
         if not sample.fit()[0]:
             sample = Sample.of(head, NO_DELIMITER)

@@ -78,7 +78,7 @@ class File:
             pieces.append(piece)
         return b"".join(pieces)
 
-    def blocks(self) -> Iterator["Block"]:
+    def blocks(self) -> Iterator[Block]:
         """UTF-8 in blocks of whole lines, cut outside quotes where there is such a place."""
         rest, offset, line = b"", 0, 1
         pieces = self._utf8()
@@ -127,7 +127,7 @@ class File:
         """Turns what libraries raise about a bad file into a message."""
         try:
             yield
-        except (InputError, MemoryError, FileNotFoundError):
+        except InputError, MemoryError, FileNotFoundError:
             raise
         except PermissionError:
             raise InputError(f"{self.name} cannot be opened: permission denied.") from None
@@ -164,14 +164,14 @@ class Block:
             stream.seek(self.offset)
             return stream.read(self.content)
 
-    def shortened(self, size: int = limits.MIB, lines: int = 60) -> "Block":
+    def shortened(self, size: int = limits.MIB, lines: int = 60) -> Block:
         """Its first lines: at least this many bytes and lines, if it has them."""
         data = self.data()
         while size < len(data) and data.count(b"\n", 0, size) + data.count(b"\r", 0, size) < lines:
             size *= 4
         return self if size >= len(data) else replace(self, content=data[: _last_line_end(data[:size])], is_last=False)
 
-    def by_reference(self) -> "Block":
+    def by_reference(self) -> Block:
         """Light enough to hand to a thread or a worker, which reads the bytes itself."""
         return replace(self, path=self.path.absolute(), content=len(self.data())) if self.path else self
 

@@ -94,7 +94,7 @@ def cells_of(values: Any, name: str) -> Any:
             return flat if values.shape[1] <= 1 else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
     try:
         cells = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # mixed types
+    except pa.ArrowException, OverflowError, TypeError, UnicodeError:  # mixed types
         return _as_text(values)
     kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
     return _as_text(values) if isinstance(kind, pa.ExtensionType) else cells  # such as the ranges of pandas.cut

@@ -1,19 +1,17 @@
 """Putting pandas objects in one order. Their indexes pair the rows where only that can be meant."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.loader.formats.frames import is_default
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 def index_of(values: Any) -> Any:
     return values.index if hasattr(values, "iloc") else None
 
 
-def in_one_order(arrays: Mapping[Key, Any]) -> dict[Key, Any]:
+def in_one_order[Key: Hashable](arrays: Mapping[Key, Any]) -> dict[Key, Any]:
     """In the order of the first that has an index. Each key is printed as the array's name."""
     indexes = {key: index for key, values in arrays.items() if (index := index_of(values)) is not None}
     telling = {key: index for key, index in indexes.items() if not is_default(index)}

@@ -28,7 +28,7 @@ def _by_row(stack: Any, name: str) -> Any:
     """From (labels, rows, 2) to (rows, labels)."""
     try:
         parts = [np.asarray(part, float) for part in stack]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return stack
     shapes = {part.shape for part in parts}
     if len(shapes) == 2 and {shape[1:] for shape in shapes} == {(1,), (2,)}:

@@ -22,7 +22,7 @@ class ClassList:
     classes: list[str]  # in the first row's order
 
     @classmethod
-    def find(cls, table: Table) -> "ClassList | None":
+    def find(cls, table: Table) -> ClassList | None:
         """Every row lists the same classes, which no column of true labels does."""
         for column in table if len(table) > 1 else ():
             if not names_a_class_list(column.name) or not fits_a_vector(column, table):

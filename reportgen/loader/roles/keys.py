@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.formatting import count, counted, quoted
+from reportgen.formatting import counted, quoted
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.names import is_named, word_spans
 from reportgen.loader.tables.table import Table
@@ -73,7 +73,7 @@ def _repeated(table: Table, ids: Column, apart: list[Column]) -> InputError:
         advice = f"Remove the {counted(len(table) - ids.distinct, 'duplicate row')}."
     together = f"For rows that belong together add --group {ids.name!r}; if" if ids.name else "If"
     return InputError(
-        f"{table.name}: the id {quoted(ids.coded.texts[times.argmax()])} occurs {count(times.max())} times in {where}.",
+        f"{table.name}: the id {quoted(ids.coded.texts[times.argmax()])} occurs {times.max():,} times in {where}.",
         advice,
         f"{together} it is no id, add --id {NO_COLUMN}.",
     )

@@ -31,7 +31,9 @@ def split_models(table: Table, options: Options) -> Iterator[tuple[str, Table, C
     for name in dict.fromkeys(names):
         rows = np.flatnonzero((names == name)[codes])
         if not name:
-            raise InputError(f"{table.at(column, rows[0])} names no model.", "Fill the cell in, or remove the row.")
+            raise InputError(
+                f"{table.at(column, int(rows[0]))} names no model.", "Fill the cell in, or remove the row."
+            )
         yield str(name), table.without(column).take(rows), column
 
 

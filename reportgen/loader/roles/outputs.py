@@ -177,8 +177,10 @@ class _Finder:
         chosen = prediction.is_among({min(prediction.labels)})
         order = abs(concordance(values, chosen) - 0.5) + 0.5  # either way round; NaN if one class is always predicted
         if strictly:
-            return order > 0.999 or np.isnan(order)
-        return order >= AGREEMENT or (first.in_unit_range and (np.isnan(order) or is_confidence(first, prediction)))
+            return bool(order > 0.999 or np.isnan(order))
+        return order >= AGREEMENT or (
+            first.in_unit_range and (bool(np.isnan(order)) or is_confidence(first, prediction))
+        )
 
     def _stands_alone(self, family: Family, families: list[Family], outputs: list[Output]) -> bool:
         """Whether scores with no prediction column are a model, rather than a feature such as credit_score."""

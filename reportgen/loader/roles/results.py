@@ -38,7 +38,7 @@ def find_results(table: Table, truths: Table | None, options: Options, notes: li
     table = table.without(class_list.column) if class_list else table
     try:
         truth, rest = _split_off_truth(table, truths, options)
-    except (NoTruth, NotResults):
+    except NoTruth, NotResults:
         _suggest_multilabel(table, truths)
         raise
     if options.multilabel:

@@ -31,7 +31,7 @@ class Joined(NamedTuple):
     ids: Column | None  # among the results' columns
     unanswered: int = 0  # rows of the truth file that the results lack
 
-    def take(self, rows: Codes) -> "Joined":
+    def take(self, rows: Codes) -> Joined:
         results = self.results.take(rows)
         ids = self.ids and results.columns[self.results.columns.index(self.ids)]
         return Joined(results, self.truths.take(rows), ids, self.unanswered)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportgen.passes import Runner
-from reportgen.predictions import Batch, Total
+from reportgen.predictions import Batch
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,13 @@ class HeldBatches:
     size: int
 
     @classmethod
-    def of(cls, models: Batch, cells: int) -> "HeldBatches":
+    def of(cls, models: Batch, cells: int) -> HeldBatches:
         """A batch has about this many scores. Rows of one unit must stay together, so with units there is one."""
         width = sum(1 if rows.scores is None else rows.scores.shape[1] for rows in models)
         longest = max(map(len, models))
         return cls(models, longest if models[0].units is not None else max(cells // width, 1))
 
-    def total(self, summarise: Callable[[Batch], Total]) -> Total:
+    def total[Total](self, summarise: Callable[[Batch], Total]) -> Total:
         starts = range(0, max(map(len, self.models)), self.size)
         return Runner().total(summarise, [partial(self._batch, start) for start in starts], len(starts))
 

@@ -16,7 +16,7 @@ class Origins:
     table: Table  # only the columns to show
     rows: range | Codes
 
-    def __getitem__(self, rows: slice | Mask | Codes) -> "Origins":
+    def __getitem__(self, rows: slice | Mask | Codes) -> Origins:
         if not isinstance(self.rows, range):
             return Origins(self.table, self.rows[rows])
         if isinstance(rows, slice):

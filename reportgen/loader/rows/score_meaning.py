@@ -83,7 +83,7 @@ class ScoreMeaning:
         says_percent = "%" in name or squashed(name).endswith(("percent", "pct"))
         in_range = values.min() >= 0 and values.max() <= 100 and (values.shape[1] == 1 or sums_to_one(values / 100))
         if values.shape[1] == 1 and self.predicted is not None and self.family.is_called(CONFIDENCE):
-            says_percent |= values.min() >= 100 / len(self.classes)  # the least that the likeliest class can have
+            says_percent |= bool(values.min() >= 100 / len(self.classes))  # the least that the likeliest class can have
         return "percent" if says_percent and in_range else "rank"
 
     def _owners(self, values: Floats, scale: Scale) -> list[int] | None:

@@ -29,11 +29,11 @@ class Column:
         self.stored = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
     @classmethod
-    def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> "Column":
+    def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> Column:
         return cls(name, pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
 
     @classmethod
-    def of_vectors(cls, name: str, vectors: Floats) -> "Column":
+    def of_vectors(cls, name: str, vectors: Floats) -> Column:
         return cls(name, pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]))
 
     def __len__(self) -> int:
@@ -42,10 +42,10 @@ class Column:
     def __bool__(self) -> Literal[True]:
         return True  # even with no rows
 
-    def take(self, rows: Codes) -> "Column":
+    def take(self, rows: Codes) -> Column:
         return Column(self.name, self.stored.take(rows))
 
-    def renamed(self, name: str) -> "Column":
+    def renamed(self, name: str) -> Column:
         column = copy(self)  # with what it has worked out so far
         column.name = name
         return column
@@ -56,11 +56,11 @@ class Column:
         return self.stored.cast(kind.value_type) if pa.types.is_dictionary(kind) else self.stored
 
     @property
-    def head(self) -> "Column":
+    def head(self) -> Column:
         return self if len(self) <= HEAD else self._head  # caching `self` would keep the cells until a collection
 
     @cached_property
-    def _head(self) -> "Column":
+    def _head(self) -> Column:
         return Column(self.name, self.stored.slice(0, HEAD))
 
     @cached_property
@@ -133,12 +133,12 @@ class Column:
     def share_among(self, labels: set[str]) -> float:
         return float(self.is_among(labels).mean())
 
-    def respelled(self, respell: Callable[[str], str]) -> "Column":
+    def respelled(self, respell: Callable[[str], str]) -> Column:
         codes, texts = self.coded
         distinct, places = np.unique(np.array([respell(text) for text in texts], object), return_inverse=True)
         return Column.of_codes(self.name, places[codes], distinct.tolist())
 
-    def agrees_with(self, other: "Column") -> Mask:
+    def agrees_with(self, other: Column) -> Mask:
         index = {label: code for code, label in enumerate({*map(folded, self.coded.texts + other.coded.texts)})}
         own, others = (np.array([index[folded(t)] for t in c.coded.texts])[c.coded.codes] for c in (self, other))
         return np.asarray(own == others)

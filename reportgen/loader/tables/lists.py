@@ -26,7 +26,7 @@ def items_in(text: str, delimiter: str = r"\s+") -> list[str]:
 def _unquoted(literal: str) -> str:
     try:
         return str(ast.literal_eval(literal))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return literal[1:-1]
 
 

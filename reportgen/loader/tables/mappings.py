@@ -43,7 +43,7 @@ def _as_struct(cells: Any, is_prediction: bool) -> Any:
         mappings = [_mapping(value) if value else None for value in values]
         lists_predictions = is_prediction and isinstance(next(filter(None, values)), list)
         return pa.chunked_array([_as_predictions(mappings) if lists_predictions else mappings])
-    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError, pa.ArrowException):
+    except SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError, pa.ArrowException:
         return cells  # it is then reported as a cell that is no number
 
 

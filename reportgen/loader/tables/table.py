@@ -27,11 +27,11 @@ class Table:
     asides: Collection[str] = ()  # columns that were passed for an option, so that their names give them no role
 
     @classmethod
-    def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> "Table":
-        columns = list(map(Column, map(tidy, arrow.column_names), arrow.columns))
+    def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> Table:
+        columns = list(map(Column, map(tidy, arrow.column_names), arrow.columns, strict=True))
         return cls(name, columns, has_header, list(remarks)).unfolded()
 
-    def unfolded(self) -> "Table":
+    def unfolded(self) -> Table:
         """With a column for each key of the cells that are mappings."""
         return replace(self, columns=[Column(*part) for c in self for part in unfolded(c.name, c.stored)])
 
@@ -74,7 +74,7 @@ class Table:
         parts = [] if self.get(name) else [column for column in self if column.name.startswith(f"{name}.")]
         return parts or [self.find(name, option)]
 
-    def take(self, rows: Codes) -> "Table":
+    def take(self, rows: Codes) -> Table:
         return replace(self, columns=[column.take(rows) for column in self], lines=self.line(rows))
 
     def line(self, rows: Any) -> Any:
@@ -100,20 +100,20 @@ class Table:
         """The column without a name that pandas and R write for their row labels."""
         return next((column for column in self if not column.name and column.head.distinct == len(column.head)), None)
 
-    def without_asides(self) -> "Table":
+    def without_asides(self) -> Table:
         return self.without(*(column for column in self if column.name in self.asides))
 
     def with_role(self, *roles: Role) -> list[Column]:
         """The columns whose names say that they have one of these roles."""
         return [column for column in self if parse(column.name).role in roles]
 
-    def adding(self, *columns: Column) -> "Table":
+    def adding(self, *columns: Column) -> Table:
         return replace(self, columns=[*self.columns, *columns])
 
-    def replacing(self, columns: Mapping[Column, Column]) -> "Table":
+    def replacing(self, columns: Mapping[Column, Column]) -> Table:
         return replace(self, columns=[columns.get(column, column) for column in self])
 
-    def without(self, *columns: Column | None) -> "Table":
+    def without(self, *columns: Column | None) -> Table:
         unwanted = set(columns)
         return replace(self, columns=[column for column in self if column not in unwanted])
 

@@ -32,7 +32,7 @@ class Census:
     @classmethod
     def of(
         cls, table: Table, truth: Column, counts: Column | None, weights: Column | None, ids: Column | None
-    ) -> "Census":
+    ) -> Census:
         codes, texts = truth.coded
         rows_per_line = counts and counts_in(counts, table)
         if weights:
@@ -40,16 +40,16 @@ class Census:
             times = 1.0 if rows_per_line is None else rows_per_line
             rows, mass = np.bincount(codes, times * (weight > 0)), np.bincount(codes, times * weight)
         else:
-            rows = mass = np.bincount(codes, rows_per_line)
+            rows = mass = np.bincount(codes, rows_per_line).astype(float)
         hashes = np.zeros(len(texts), np.uint64)
         if ids:
             np.add.at(hashes, codes, id_hashes(ids))
         return cls(_by_text(texts, rows), _by_text(texts, mass), _by_text(texts, hashes))
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: Census) -> Census:
         return Census(self.rows + other.rows, self.mass + other.mass, self.ids + other.ids)
 
-    def by_answer(self, classes: Classes) -> "Totals":
+    def by_answer(self, classes: Classes) -> Totals:
         texts = list(self.rows)
         answers = classes.encode(Column("", pa.array(texts, pa.string())))
         rows, mass = np.zeros((2, classes.answers + 1))

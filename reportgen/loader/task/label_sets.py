@@ -26,7 +26,7 @@ class LabelSets(Classes):
     @classmethod
     def of(
         cls, truths: Sequence[Column], predictions: Sequence[Column], declared: Iterable[str], options: Options
-    ) -> "LabelSets":
+    ) -> LabelSets:
         def flattened(columns: Sequence[Column]) -> Column:
             return Column(truths[0].name, pa.array(sorted(labels_of(*columns)), pa.string()))
 

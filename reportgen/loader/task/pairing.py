@@ -126,11 +126,13 @@ class Aligner:
     def _unpaired(self, truths: list[Codes], why: str) -> tuple[Picks, bool]:
         """Models with the same class counts can still stand side by side."""
         counts = [layout.counts and counts_in(layout.counts, layout.table) for layout in self.layouts]
-        sizes = [np.bincount(t, mass, self.classes.answers + 1)[:-1] for t, mass in zip(truths, counts, strict=True)]
+        sizes: list[Any] = [
+            np.bincount(t, mass, self.classes.answers + 1)[:-1] for t, mass in zip(truths, counts, strict=True)
+        ]
         name = self.classes.answer_name
         for layout, truth, own in zip(self.layouts, truths, sizes, strict=True):
             if len(differing := np.flatnonzero(own != sizes[0])):
-                label, example = differing[0], ""
+                label, example = int(differing[0]), ""
                 if len(truth) == len(truths[0]) and layout.counts is None:
                     row = (truth != truths[0]).argmax()
                     example = (

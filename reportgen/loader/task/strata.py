@@ -28,12 +28,12 @@ class Spread:
     rows: Floats
 
     @classmethod
-    def of(cls, column: Column) -> "Spread":
+    def of(cls, column: Column) -> Spread:
         values = np.zeros(0) if column.numbers is None else column.numbers[np.isfinite(column.numbers)]
         distinct, rows = np.unique(_rounded(values, 5), return_counts=True)
         return cls(distinct, rows.astype(float))
 
-    def __add__(self, other: "Spread") -> "Spread":
+    def __add__(self, other: Spread) -> Spread:
         distinct, index = np.unique(np.r_[self.values, other.values], return_inverse=True)
         return Spread(distinct, np.bincount(index, np.r_[self.rows, other.rows]).astype(float))
 
@@ -53,9 +53,7 @@ class Divider:
     edges: list[float] | None = None  # between ranges
 
     @classmethod
-    def of(
-        cls, kind: Literal["slice", "fold", "repeat"], columns: Sequence[Column], spread: Spread | None
-    ) -> "Divider":
+    def of(cls, kind: Literal["slice", "fold", "repeat"], columns: Sequence[Column], spread: Spread | None) -> Divider:
         """`columns` are the same column in each input. `spread` is given where they are only a sample."""
         first = columns[0]
         if kind == "slice" and _is_measure(first):

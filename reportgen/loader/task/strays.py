@@ -30,7 +30,7 @@ class Style:
     is_plain: bool
 
     @classmethod
-    def of(cls, labels: Collection[str]) -> "Style":
+    def of(cls, labels: Collection[str]) -> Style:
         return cls(
             max(len(label.split()) for label in labels),
             max(len(label.encode()) for label in labels),
@@ -44,7 +44,7 @@ class Style:
             return own.is_plain and own.size <= self.size + MORE_DIGITS and (own.marks <= self.marks or own.size < 3)
         return own.words <= self.words and own.size <= max(2 * self.size, 16) and own.marks <= self.marks
 
-    def loosened(self) -> "Style":
+    def loosened(self) -> Style:
         """As far as a name can go without being a sentence or an address."""
         if self.is_plain:
             return self
@@ -59,7 +59,7 @@ class Strays:
     phrases: set[str]  # may be classes or free text, so they count as classes and are not named
 
     @classmethod
-    def of(cls, layouts: Sequence[Layout], declared: Sequence[str], options: Options) -> "Strays":
+    def of(cls, layouts: Sequence[Layout], declared: Sequence[str], options: Options) -> Strays:
         truths = labels_of(*(layout.truth for layout in layouts))
         outputs = [(layout.truth, output) for layout in layouts for output in layout.outputs if output.prediction]
         predicted = labels_of(*(column for layout in layouts for column in layout.predictions))

@@ -11,7 +11,9 @@ from typing import Any
 
 from reportgen.render.page import Page
 
-MODULES = {module.name: import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)}
+MODULES = frozendict(
+    {module.name: import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)}
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from reportgen.render.wording.calibration import calibration_sentence
 
 TITLE, PLACE = "Calibration", 70
 KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
-HEADINGS = {"calibration_slope": "Slope (1 is ideal)", "calibration_intercept": "Intercept (0 is ideal)"}
+HEADINGS = frozendict({"calibration_slope": "Slope (1 is ideal)", "calibration_intercept": "Intercept (0 is ideal)"})
 
 
 def view(page: Page) -> dict[str, Any] | None:

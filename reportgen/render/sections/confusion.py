@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.colors import to_rgb
 
 from reportgen.evaluation import ClassResult, Confusion, Model
 from reportgen.formatting import count, percent
@@ -73,8 +74,6 @@ def _by_label(page: Page, model: Model) -> Grid:
 
 def _heat_map(name: str, confusion: Confusion, classes: int) -> Figure:
     """Past the number of pixels, neighbouring classes share one."""
-    from matplotlib.colors import to_rgb
-
     actual, predicted = np.array(confusion.actual), np.array(confusion.predicted)
     together = -(-classes // MOST_PIXELS)
     side = -(-classes // together)
@@ -99,7 +98,7 @@ def _confused_pairs(page: Page, confusion: Confusion, most: int) -> Grid:
         return Row(labels[actual[cell]], list(map(Shown, texts)))
 
     top = wrong[np.argsort(-rows[wrong], kind="stable")[:most]]
-    return Grid("Actual", ["Predicted", "Rows", "Of the class"], list(map(row, top)), words=1)
+    return Grid("Actual", ["Predicted", "Rows", "Of the class"], list(map(row, top.tolist())), words=1)
 
 
 def _worst_classes(page: Page, model: Model) -> Grid:

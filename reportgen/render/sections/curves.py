@@ -11,10 +11,12 @@ from reportgen.render.page import MOST_DRAWN, Page
 
 TITLE, PLACE = "Curves", 50
 Kind = Literal["roc", "precision_recall"]
-KINDS: dict[Kind, tuple[str, str, tuple[str, str]]] = {  # title, the metric of its area, axes
-    "roc": ("ROC curve", "roc_auc", ("False positive rate", "Recall")),
-    "precision_recall": ("Precision–recall curve", "average_precision", ("Recall", "Precision")),
-}
+KINDS: frozendict[Kind, tuple[str, str, tuple[str, str]]] = frozendict(
+    {  # title, the metric of its area, axes
+        "roc": ("ROC curve", "roc_auc", ("False positive rate", "Recall")),
+        "precision_recall": ("Precision–recall curve", "average_precision", ("Recall", "Precision")),
+    }
+)
 
 
 def view(page: Page) -> dict[str, Any] | None:

@@ -52,7 +52,9 @@ def _plot(page: Page) -> dict[str, Any] | None:
     return {
         "axis": axis,
         "lines": [
-            (span, text.value) for span, text in zip(map(axis.span, looks, estimates), shown, strict=True) if span
+            (span, text.value)
+            for span, text in zip(map(axis.span, looks, estimates, strict=True), shown, strict=True)
+            if span
         ],
         "line_text": f"{what} {page.value(key, reference)}: {best_rule(page)}",
         "has_long_names": any(len(look.name) > LONG_NAME for look in looks),
