@@ -1,10 +1,16 @@
 """A finished evaluation as plain, frozen data. Written as JSON, it is report.json."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 FORMAT_VERSION = 1
+
+ROUNDING = 1e-6  # by which a sum of weights may miss its bound
+Share = Annotated[float, Meta(ge=-ROUNDING, le=1 + ROUNDING)]
+Count = Annotated[float, Meta(ge=-ROUNDING)]  # weights and repeats make it fractional
+Natural = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
 
 Verdict = Literal["better", "worse", "inconclusive"]
 Diagnosis = Literal[
@@ -101,7 +107,7 @@ class Source(Record, frozen=True):
 
     name: str
     sha256: str | None
-    rows: int
+    rows: Natural
     readings: list[Reading]
 
 
@@ -117,17 +123,17 @@ class Design(Record, frozen=True):
 
     weight: str | None = None
     group: str | None = None
-    repeats: float | None = None  # predictions per row
-    units: int | None = None  # groups, or rows that were repeated
-    effective_rows: float | None = None  # Kish's number of units
+    repeats: Count | None = None  # predictions per row
+    units: Natural | None = None  # groups, or rows that were repeated
+    effective_rows: Count | None = None  # Kish's number of units
 
 
 class Confusion(Record, frozen=True):
     """The cells that are not empty, by class index. One past the last class is a blank prediction."""
 
-    actual: list[int]
-    predicted: list[int]
-    count: list[float]
+    actual: list[Natural]
+    predicted: list[Natural]
+    count: list[Count]
 
 
 class Curve(Record, frozen=True):
@@ -146,7 +152,7 @@ class ClassResult(Record, frozen=True):
     label: str
     metrics: Metrics
     curves: Curves | None = None
-    cells: tuple[float, float, float, float] | None = None  # multilabel: TP, FN, FP, TN
+    cells: tuple[Count, Count, Count, Count] | None = None  # multilabel: TP, FN, FP, TN
     verdict: Verdict | None = None  # multilabel: against the label's own baseline, with Holm's correction
 
 
@@ -154,11 +160,11 @@ class VsBaseline(Record, frozen=True):
     """The test of the lead metric against the best constant rule."""
 
     verdict: Verdict
-    p_value: float
-    nir_p_value: float | None
+    p_value: Share
+    nir_p_value: Share | None
     break_even_cost_ratios: tuple[float, float | None] | None  # a null upper end is unbounded
     rival: str | None  # the class of the constant rule that decided the verdict; null for class shares
-    rows_to_settle: int | None
+    rows_to_settle: Natural | None
     above_chance: list[str] = []  # where the verdict is no win: which of balanced accuracy and ROC AUC are
 
 
@@ -166,17 +172,17 @@ class Cut(Record, frozen=True):
     """What happens when scores at or above the threshold are called positive."""
 
     threshold: float
-    tp: float
-    fn: float
-    fp: float
-    tn: float
+    tp: Count
+    fn: Count
+    fp: Count
+    tn: Count
     metrics: dict[str, float | None]
 
 
 class Suggestion(Record, frozen=True):
     goal: Goal
     metric: str
-    target: float | None
+    target: Share | None
     threshold: float | None  # null where no cut reaches the target
     metrics: Metrics
 
@@ -185,8 +191,8 @@ class ScoreBins(Record, frozen=True):
     """The share of each true class's rows whose score falls between two edges."""
 
     edges: list[float]
-    positives: list[float]
-    negatives: list[float]
+    positives: list[Share]
+    negatives: list[Share]
 
 
 class Thresholds(Record, frozen=True):
@@ -198,18 +204,18 @@ class Thresholds(Record, frozen=True):
 
 
 class CalibrationBin(Record, frozen=True):
-    start: float
-    end: float
-    n: float
-    predicted: float
+    start: Share
+    end: Share
+    n: Count
+    predicted: Share
     observed: Estimate
 
 
 class Calibration(Record, frozen=True):
     bins: list[CalibrationBin]
     diagnoses: list[Diagnosis]
-    certain: float = 0  # the rows with a probability of exactly 0 or 1
-    certain_and_wrong: float = 0
+    certain: Count = 0  # the rows with a probability of exactly 0 or 1
+    certain_and_wrong: Count = 0
 
 
 class Slice(Record, frozen=True):
@@ -217,12 +223,12 @@ class Slice(Record, frozen=True):
 
     column: str
     value: str
-    n: int
-    null_error_rate: float
+    n: Natural
+    null_error_rate: Share
     metrics: Metrics
     baseline: float | None  # the lead metric of the slice's own best constant rule
-    p_worse_than_rest: float
-    p_worse_than_baseline: float
+    p_worse_than_rest: Share
+    p_worse_than_baseline: Share
     elsewhere: float | None = None  # the lead metric on the other rows, where it is a metric of labels
 
 
@@ -230,7 +236,7 @@ class Fold(Record, frozen=True):
     """A fold or a repeat."""
 
     name: str
-    n: int
+    n: Natural
     metrics: Metrics
 
 
@@ -238,14 +244,14 @@ class Spread(Record, frozen=True):
     """Of one metric over folds or repeats. It describes them, and is no interval."""
 
     mean: float
-    sd: float
+    sd: Count
     lowest: float
     highest: float
-    count: int = 0
+    count: Natural = 0
 
 
 class Mistake(Record, frozen=True):
-    row: int  # among the rows of data in the model's input, from 1
+    row: Positive  # among the rows of data in the model's input, from 1
     actual: str
     predicted: str | None  # null if blank
     score: float | None  # the probability of the wrong answer, or else the raw score
@@ -255,13 +261,13 @@ class Mistake(Record, frozen=True):
 class SharedMistakes(Record, frozen=True):
     """The rows that every model gets wrong, with the first of them as the first model has them."""
 
-    count: float
+    count: Count
     examples: list[Mistake]
 
 
 class Model(Record, frozen=True):
     name: str
-    rank: int  # by the lead metric, from 1; equal values share a rank
+    rank: Positive  # by the lead metric, from 1; equal values share a rank
     metrics: Metrics
     vs_baseline: VsBaseline
     per_class: list[ClassResult]
@@ -275,7 +281,7 @@ class Model(Record, frozen=True):
     repeats: list[Fold] = []
     repeat_spread: dict[str, Spread] = {}
     mistakes: list[Mistake] = []
-    unscored: float = 0  # the rows that its score metrics leave out
+    unscored: Count = 0  # the rows that its score metrics leave out
 
 
 class Rule(Record, frozen=True):
@@ -287,7 +293,7 @@ class Rule(Record, frozen=True):
 
 class Baseline(Record, frozen=True):
     label: str
-    null_error_rate: float
+    null_error_rate: Share
     metrics: Metrics
     per_class: list[ClassResult]
     best_rule: Rule
@@ -299,10 +305,10 @@ class Comparison(Record, frozen=True):
     b: str
     metric: str
     difference: Estimate  # a - b
-    p_value: float
-    p_adjusted: float
-    only_a_right: float | None = None
-    only_b_right: float | None = None
+    p_value: Share
+    p_adjusted: Share
+    only_a_right: Count | None = None
+    only_b_right: Count | None = None
 
 
 class Standing(Record, frozen=True):
@@ -311,7 +317,7 @@ class Standing(Record, frozen=True):
     leader: str
     established: bool
     level_with: list[str]
-    rows_to_settle: int | None
+    rows_to_settle: Natural | None
 
 
 class Requirement(Record, frozen=True):
@@ -327,14 +333,14 @@ class Evaluation(Record, frozen=True):
     created: str
     title: str
     task: Literal["binary", "multiclass", "multilabel"]
-    n: int
-    classes: list[str]
-    class_counts: list[float]
+    n: Positive
+    classes: Annotated[list[str], Meta(min_length=2)]
+    class_counts: list[Count]
     positive: str | None
     metric: str  # the lead metric, behind the ranking and the verdict
-    confidence: float
+    confidence: Annotated[float, Meta(ge=0.5, lt=1)]
     baseline: Baseline
-    models: list[Model]
+    models: Annotated[list[Model], Meta(min_length=1)]
     standing: Standing | None  # null for one model, or rows that cannot be paired
     comparisons: list[Comparison]
     requirements: list[Requirement]

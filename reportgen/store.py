@@ -7,6 +7,7 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.evaluation import FORMAT_VERSION, Evaluation, Source
+from reportgen.invariants import invariants
 
 
 class _Header(msgspec.Struct):
@@ -22,7 +23,10 @@ def to_json(evaluation: Evaluation) -> bytes:
 
 
 def read_evaluation(path: Path) -> Evaluation:
-    return _read(path, Evaluation)
+    report = _read(path, Evaluation)
+    if key := next((key for key, holds in invariants(report) if not holds), None):
+        raise InputError(f"{path} is damaged: the value at `$.{key}` is impossible, or contradicts the rest.")
+    return report
 
 
 def read_sources(path: Path) -> list[Source]:

@@ -1,6 +1,7 @@
 """report.json: its schema, old files, and damaged ones."""
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -44,3 +45,30 @@ def test_the_size_does_not_grow_with_the_rows():
 def test_a_newer_or_damaged_file(files, cancer, change, message):
     with pytest.raises(InputError, match=message):
         reportgen.load(files({"report.json": json.dumps(cancer.to_dict() | change)})).files(["html"])
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("n", -5),
+        ("n", 7),
+        ("confidence", 7),
+        ("positive", "neither"),
+        ("class_counts[0]", -1),
+        ("baseline.null_error_rate", 1.5),
+        ("models[0].rank", 0),
+        ("models[1].vs_baseline.p_value", -0.2),
+        ("models[0].metrics.accuracy", {"value": 7, "low": 6, "high": 8}),
+        ("models[0].metrics.roc_auc", {"value": 0.5, "low": 0.8, "high": 0.9}),
+        ("models[2].confusion.actual", [0, 0, 1, 9]),
+        ("comparisons[0].p_adjusted", 2),
+    ],
+)
+def test_an_impossible_value_is_refused_by_its_key(files, cancer, key, value):
+    content = part = cancer.to_dict()
+    *steps, last = (int(step) if step.isdigit() else step for step in re.findall(r"\w+", key))
+    for step in steps:
+        part = part[step]
+    part[last] = value
+    with pytest.raises(InputError, match=re.escape(f"`$.{key}`")):
+        reportgen.load(files({"report.json": json.dumps(content)}))
