@@ -19,7 +19,7 @@ examples:
   reportgen render review/report.json --format pdf
   reportgen site history/ -o public
 
-exit status: 0 done, 1 a requirement failed, 2 bad input or usage"""
+exit status: 0 done, 1 a requirement failed, 2 bad input or usage, 3 a fault in reportgen"""
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):

@@ -9,19 +9,22 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
+lazy import traceback
 
 from reportgen.arguments import parse_arguments
 from reportgen.errors import InputError, OutputWarning
-from reportgen.formatting import counted, printable, quoted
+from reportgen.formatting import counted, printable, quoted, shortened
 from reportgen.options import parse_options
-from reportgen.output import USUAL_FORMATS, parse_formats, save_files
+from reportgen.output import USUAL_FORMATS, check_replaceable, formats_in, parse_formats, save_report
 from reportgen.pipeline import evaluation_of
 from reportgen.processes import Attempt, collect_less, workers
 from reportgen.progress import Progress, on_stderr
 from reportgen.report import Report, prepare_to_draw
-from reportgen.settings import folders_of, path_in, with_settings
+from reportgen.settings import folders_of, with_settings
 from reportgen.store import stored_at
 lazy from reportgen.site import Site
+
+TRACEBACK = "REPORTGEN_TRACEBACK"
 
 
 class Done(NamedTuple):
@@ -45,17 +48,28 @@ def main(argv: Sequence[str] | None = None, cores: int = 1) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not stop a run
     try:
-        arguments = parse_arguments(argv)
-        command, quiet = COMMANDS[arguments.pop("command")], arguments.pop("quiet")
-        with warnings.catch_warnings(record=True) as caught, on_stderr(quiet) as progress:
-            warnings.simplefilter("always", OutputWarning)
-            done = command(arguments, progress, cores)
+        return _run_command(parse_arguments(argv), cores)
     except InputError as error:
         _tell(f"reportgen: {error}")
         return 2
     except KeyboardInterrupt:
         _tell("reportgen: interrupted. Earlier output is intact.")
         return 130
+    except SystemExit:
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        if os.environ.get(TRACEBACK):
+            traceback.print_exc()
+        fault = shortened(" ".join(f"{type(error).__name__}: {error}".split()), 200)
+        _tell(f"reportgen: internal error ({fault}). Set {TRACEBACK}=1 for the traceback.")
+        return 3
+
+
+def _run_command(arguments: dict[str, Any], cores: int) -> int:
+    command, quiet = COMMANDS[arguments.pop("command")], arguments.pop("quiet")
+    with warnings.catch_warnings(record=True) as caught, on_stderr(quiet) as progress:
+        warnings.simplefilter("always", OutputWarning)
+        done = command(arguments, progress, cores)
     if not quiet:
         with suppress(BrokenPipeError):
             print(printable(done.summary), flush=True)
@@ -69,10 +83,10 @@ def _build(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     settings = with_settings(arguments, folders_of(inputs))
     folder, formats = Path(settings.pop("output", "report")), parse_formats(settings.pop("format", None))
     options = parse_options(settings)
-    _protect_inputs([*inputs, options.truth_file, options.notes], folder)
-    with _drawing(formats, progress, cores) as draw:
+    check_replaceable(folder, (f"report.{name}" for name in formats or USUAL_FORMATS))  # before any long work
+    with _drawing(formats, formats_in(folder), progress, cores) as draw:
         report = Report(evaluation_of(inputs, options, progress), options.templates)
-        summary = _summary(report, save_files(folder, draw(report), formats is None))
+        summary = _summary(report, save_report(folder, draw(report)))
     failures = [f"{quoted(f.model)} fails {f.rule!r}: {f.reason}." for f in report.failures]
     return Done(summary, int(bool(failures)), failures)
 
@@ -96,29 +110,23 @@ def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
 COMMANDS = frozendict({"build": _build, "render": _render, "site": _site})
 
 
-def _protect_inputs(inputs: Sequence[str | None], folder: Path) -> None:
-    for path in (Path(path_in(given)) for given in inputs if given):
-        if path.name in ("report.json", "report.md") and path.resolve().parent == folder.resolve():
-            raise InputError(f"The report would overwrite its input, {path}.", "Choose another folder with -o.")
-
-
 def _summary(report: Report, written: list[Path]) -> str:
     return f"{report}\n\nWrote {', '.join(map(str, written))}"
 
 
 @contextmanager
 def _drawing(
-    formats: list[str] | None, progress: Progress, cores: int
+    formats: list[str] | None, also: list[str], progress: Progress, cores: int
 ) -> Iterator[Callable[[Report], dict[str, bytes]]]:
     """With a spare core, another process loads the drawing libraries while this one reads and computes."""
-    wanted = formats or USUAL_FORMATS
+    wanted = [*(formats or USUAL_FORMATS), *also]
     with workers(int(cores > 1 and ("html" in wanted or "pdf" in wanted))) as helper:
         if helper:
             helper.submit(prepare_to_draw, wanted)
 
         def draw(report: Report) -> dict[str, bytes]:
             progress("Drawing the report", None)
-            job = partial(report.files, formats)
+            job = partial(report.files, formats, also)
             return helper.submit(Attempt.at, job).result().replay() if helper else job()
 
         yield draw

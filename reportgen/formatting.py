@@ -100,7 +100,9 @@ def shortened(text: str, longest: int) -> str:
 
 
 def quoted(text: str, longest: int = 80) -> str:
-    return f"“{shortened(text, longest)}”"
+    """A long name keeps both ends, since names that are alike often differ last."""
+    tail = text[-(longest // 3) :] if len(text) > longest else ""
+    return f"“{shortened(text, longest - len(tail))}{tail}”"
 
 
 def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation import Evaluation, Note
 from reportgen.options import Options
 from reportgen.progress import Progress, silently
+from reportgen.watch import watching
 lazy from reportgen.analysis import analyse
 lazy from reportgen.loader import load_predictions
 lazy from reportgen.loader.discover import existing
@@ -24,8 +25,8 @@ def evaluation_of(
     step = "Reading the results"
     progress(step, None)
     try:
-        with runner_for(options.scheduler, lambda done: progress(step, done)) as runner:
-            predictions = load_predictions(source, options, runner)
+        with runner_for(options.scheduler, lambda done: progress(step, done)) as runner, watching() as watch:
+            predictions = load_predictions(source, options, runner, watch)
             if options.config:
                 note = Note(f"Options were also read from {Path(options.config).name}.", "info")
                 predictions = replace(predictions, notes=(note, *predictions.notes))

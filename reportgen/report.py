@@ -13,7 +13,7 @@ lazy import pandas as pd
 
 from reportgen.errors import InputError, MissingLibrary, OutputWarning
 from reportgen.evaluation import Evaluation, Requirement
-from reportgen.output import FORMATS, USUAL_FORMATS, parse_formats, save_files
+from reportgen.output import FORMATS, USUAL_FORMATS, formats_in, parse_formats, save_report
 from reportgen.store import read_evaluation, to_json
 lazy from reportgen.render import Document, warm_up
 
@@ -40,13 +40,17 @@ class Report:
     def save(self, folder: StrPath = "report", formats: str | Iterable[str] | None = None) -> list[Path]:
         """Write report.html, report.pdf and report.json, or the given formats, and return their paths.
 
-        Without Pango the PDF is skipped with an `OutputWarning`, unless `formats` names it.
+        Other formats of an earlier report in the folder are rewritten too, and a file that reportgen did not write is
+        never replaced. Without Pango the PDF is skipped with an `OutputWarning`, unless `formats` names it.
         """
-        return save_files(Path(folder), self.files(parse_formats(formats)), formats is None)
+        return save_report(Path(folder), self.files(parse_formats(formats), formats_in(Path(folder))))
 
-    def files(self, formats: Sequence[str] | None, home: str = "") -> dict[str, bytes]:
-        """The content of each format by file name. `home` is a link back to a site's index."""
-        wanted = [name for name in FORMATS if name in (formats or USUAL_FORMATS)]
+    def files(self, formats: Sequence[str] | None, also: Sequence[str] = (), home: str = "") -> dict[str, bytes]:
+        """The content of each format by file name, and `also` of these if they can be made.
+
+        `home` is a link back to a site's index.
+        """
+        wanted = [name for name in FORMATS if name in (*(formats or USUAL_FORMATS), *also)]
         made = {"json": to_json(self.evaluation)} if "json" in wanted else {}
         if wanted != ["json"]:
             with self._document() as document:
@@ -56,7 +60,7 @@ class Report:
                     try:
                         made["pdf"] = document.pdf()
                     except MissingLibrary as error:
-                        if formats:
+                        if formats and "pdf" in formats:
                             raise
                         warnings.warn(f"No PDF was written. {error}", OutputWarning, stacklevel=3)
                 if "html" in wanted:

@@ -7,24 +7,65 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.options import FIELDS, PATHS, parse_options
+from reportgen.options import FIELDS, NO_COLUMN, PATHS, Options, flag, parse_options
 
 FILE_NAME = "reportgen.toml"
 COMMAND_KEYS = ("output", "format")  # these belong to writing a report, so the Python API has no use for them
-# Results may come from someone else, as in a pull request. Their settings must not run code, write or connect.
-TRUSTED_KEYS = ("templates", "output", "scheduler")
+# Results may come from someone else, as in a pull request. Their settings must not run code, write, connect or publish.
+TRUSTED_KEYS = ("templates", "output", "scheduler", "show")
+# Nor may they decide which rows and models count, where the one who runs the command brings the rules or the truth.
+SELECTING_KEYS = ("weight", "count", "split", "missing", "common_rows", "sheet", "candidate")
+DEPENDENCE_KEYS = ("id", "group", "repeat", "model_column")  # as "none", these let a row count several times
 
 
 def with_settings(given: Mapping[str, Any], folders: Iterable[Path]) -> dict[str, Any]:
     """The given options over those of the settings file, which is --config or else the one in these folders."""
     given = {name: value for name, value in given.items() if value is not None}
     if "config" in given:
-        return read_settings(Path(given["config"]), trusted=True) | given
+        return read_settings(Path(given["config"])) | given
+    return found_settings(folders, given) | given
+
+
+def found_settings(folders: Iterable[Path], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that lie in these folders, apart from those that are given. Nobody has vouched for them."""
     files = list(dict.fromkeys(path.absolute() for folder in folders if (path := folder / FILE_NAME).is_file()))
-    found = [read_settings(path, trusted=False) for path in files]
-    if any(settings != found[0] for settings in found):
+    if not files:
+        return {}
+    first, *others = map(read_settings, files)
+    if any(settings != first for settings in others):
         raise InputError(f"The inputs have different settings: {files[0]} and {files[-1]}.", "Choose with --config.")
-    return {**found[0], "config": str(files[0]), **given} if found else given
+    settings = {key: value for key, value in first.items() if key not in given}
+    for key, value in settings.items():
+        if objection := _objection(key, value, files[0].parent, given):
+            raise InputError(
+                f"{files[0]}: a settings file found beside results {objection}.",
+                f"If you trust it, name it with --config; or give {flag(key)} on the command line.",
+            )
+    return settings | {"config": str(files[0])}
+
+
+def _objection(key: str, value: Any, folder: Path, given: Mapping[str, Any]) -> str | None:
+    if value is False or value == []:
+        return None
+    if key in TRUSTED_KEYS:
+        return f"cannot set {key!r}"
+    if key in PATHS:
+        path = Path(value)
+        if not all(_is_visible_in(folder, own) for own in (path, *(path.rglob("*") if path.is_dir() else ()))):
+            return f"cannot point {key!r} at a hidden file, or outside its own folder"
+        if key == "notes" and {path.suffix.lower(), path.resolve().suffix.lower()} != {".md"}:
+            return "can publish only a .md file as notes"
+    judge = next((flag(name) for name in ("require", "truth_file") if given.get(name) not in (None, [], ())), None)
+    is_lax = key == "confidence" and float(value) < Options.confidence
+    if judge and (key in SELECTING_KEYS or is_lax or (key in DEPENDENCE_KEYS and value == NO_COLUMN)):
+        return f"cannot set {key!r} when you give {judge}, since that could change which model passes"
+    return None
+
+
+def _is_visible_in(folder: Path, path: Path) -> bool:
+    real, root = Path(os.path.realpath(path)), folder.resolve()
+    is_checksum = path.suffix == real.suffix == ".crc"  # Spark hides these among its parts
+    return real.is_relative_to(root) and (is_checksum or not any(p[0] == "." for p in real.relative_to(root).parts))
 
 
 def folders_of(source: Any) -> list[Path]:
@@ -43,7 +84,7 @@ def without_command_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key not in COMMAND_KEYS}
 
 
-def read_settings(path: Path, trusted: bool) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -57,13 +98,8 @@ def read_settings(path: Path, trusted: bool) -> dict[str, Any]:
     for key, value in settings.items():
         if key not in known:
             raise InputError(f"{path}: there is no setting {key!r}.{did_you_mean(key, known)}")
-        if key in TRUSTED_KEYS and not trusted:
-            raise InputError(
-                f"{path}: a settings file found beside results cannot set {key!r}.",
-                f"If you trust it, name it with --config; or give --{key} on the command line.",
-            )
         if key in (*PATHS, "output"):
-            settings[key] = _beside(path, key, value, trusted)
+            settings[key] = _beside(path, key, value)
     try:
         parse_options(without_command_keys(settings))
     except InputError as error:
@@ -71,14 +107,8 @@ def read_settings(path: Path, trusted: bool) -> dict[str, Any]:
     return settings
 
 
-def _beside(file: Path, key: str, value: Any, trusted: bool) -> str:
+def _beside(file: Path, key: str, value: Any) -> str:
     """A path in a settings file is relative to that file."""
     if not isinstance(value, str) or "\0" in value:
         raise InputError(f"{file}: {key} must be a path, in quotes.")
-    target = file.parent / value
-    inside = (target, *(target.rglob("*") if not trusted and target.is_dir() else ()))
-    if not trusted and not all(Path(os.path.realpath(path)).is_relative_to(file.parent.resolve()) for path in inside):
-        raise InputError(
-            f"{file}: {key} points outside the file’s own folder.", "If you trust it, name it with --config."
-        )
-    return str(target)
+    return str(file.parent / value)

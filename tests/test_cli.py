@@ -1,6 +1,5 @@
 """The commands, their settings, and what they leave on disk."""
 
-import builtins
 import errno
 import json
 import os
@@ -12,6 +11,8 @@ import pytest
 from helpers import SAMPLES, binary, table
 
 import reportgen
+from reportgen import pipeline
+from reportgen.render import pdf
 
 TEXTBOOK = SAMPLES / "textbook"
 
@@ -65,22 +66,26 @@ def test_a_failed_requirement_still_writes_the_report(files, run):
         (["build", TEXTBOOK, "--format", "htm"], "“html”"),
         (["build", TEXTBOOK, "--beta", "-1"], "positive number"),
         (["build", TEXTBOOK, "-o", "report/report.json", "--format", "json"], "a file has that name"),
-        (["build", "report/report.json"], "overwrite its input"),
+        (["build", "report/report.json"], "stored report"),
         (["render", TEXTBOOK / "classifier.csv", "-o", "report"], "reportgen build"),
     ],
 )
 def test_bad_input_leaves_earlier_output_intact(files, run, arguments, message):
-    files({"report/report.json": "earlier"})
+    files({"x": ""})
+    run("build", TEXTBOOK, "--format", "json")
+    earlier = contents("report")
     status, out, err = run(*arguments)
     assert (status, out, message in err) == (2, "", True)
-    assert contents("report") == {"report.json": b"earlier"}
+    assert contents("report") == earlier
 
 
 @pytest.mark.parametrize(
     ("fault", "status"), [(OSError(errno.ENOSPC, "No space left on device"), 2), (KeyboardInterrupt(), 130)]
 )
 def test_a_write_that_is_cut_short_leaves_earlier_output_intact(files, run, monkeypatch, fault, status):
-    files({"report/report.html": "earlier", "report/mine.txt": "mine"})
+    files({"report/mine.txt": "mine"})
+    run("build", TEXTBOOK, "--format", "html", "--title", "Earlier")
+    earlier = contents("report")
     write = Path.write_bytes
 
     def failing(path, data):
@@ -90,20 +95,18 @@ def test_a_write_that_is_cut_short_leaves_earlier_output_intact(files, run, monk
 
     monkeypatch.setattr(Path, "write_bytes", failing)
     assert run("build", TEXTBOOK, "--format", "html,json")[0] == status
-    assert contents("report") == {"report.html": b"earlier", "mine.txt": b"mine"}
+    assert contents("report") == earlier
 
 
 def test_without_pango(files, run, monkeypatch):
     files({"x": ""})
-    load = builtins.__import__
 
-    def failing(name, *arguments, **settings):
-        if name == "weasyprint":
+    class WithoutPango:
+        def __getattr__(self, name):
             print("a long notice")
             raise OSError("cannot load library")
-        return load(name, *arguments, **settings)
 
-    monkeypatch.setattr(builtins, "__import__", failing)
+    monkeypatch.setitem(vars(pdf), "weasyprint", WithoutPango())
     assert run("build", TEXTBOOK, "--format", "html,pdf")[0] == 2
     assert not Path("report").exists()
     status, out, err = run("build", TEXTBOOK)
@@ -169,13 +172,67 @@ def test_settings_beside_the_results_yield_to_the_command_line(files, run):
         ('scheduler = "local"', "cannot set 'scheduler'", None),
         ('notes = "../secret.md"', "outside", 0),
         ('notes = "link.md"', "outside", 0),
+        ('notes = ".env"', "hidden", 0),
+        ('notes = ".git/notes.md"', "hidden", 0),
+        ('notes = "env.md"', "hidden", 0),
+        ('notes = "m.csv"', "only a .md file", 0),
+        ('show = ["y_true"]', "cannot set 'show'", None),
     ],
 )
 def test_a_found_settings_file_is_not_trusted(files, run, setting, message, by_config):
     files({"run/m.csv": table(35, 5, 10, 50), "run/reportgen.toml": setting, "secret.md": "secret"})
+    files({"run/.env": "secret", "run/.git/notes.md": "secret"})
     Path("run/link.md").symlink_to("../secret.md")
+    Path("run/env.md").symlink_to(".env")
     status, _, err = run("build", "run", "--format", "json")
     assert (status, message in err) == (2, True)
     assert (
         by_config is None or run("build", "run", "--format", "json", "--config", "run/reportgen.toml")[0] == by_config
     )
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['weight = "w"', 'split = "all"', 'missing = "0"', "common-rows = true", 'candidate = "m"', "confidence = 0.5"],
+)
+@pytest.mark.parametrize("judge", [("--require", "accuracy >= 0.95"), ("--truth-file", "t.csv")])
+def test_a_found_file_cannot_bend_the_rules_of_whoever_runs_the_command(files, run, setting, judge):
+    rows = binary().assign(w=lambda frame: (frame.y_true == frame.y_pred) * 1)
+    files({"runs/a/m.csv": rows, "t.csv": rows[["y_true"]], "runs/a/reportgen.toml": setting})
+    for command in (("build", "runs/a"), ("site", "runs")):
+        status, _, err = run(*command, *judge, "--format", "json")
+        assert (status, "--config" in err) == (2, True)
+
+
+def test_a_found_file_may_be_stricter_and_may_weigh_its_own_rules(files, run):
+    rows = binary().assign(w=lambda frame: (frame.y_true == frame.y_pred) * 1)
+    files({"a/m.csv": rows, "a/reportgen.toml": 'confidence = 0.99\ntruth = "y_true"\ncommon-rows = false'})
+    assert run("build", "a", "--require", "accuracy >= 0.95", "--format", "json")[0] == 1
+    files({"a/reportgen.toml": 'weight = "w"\nrequire = "accuracy >= 0.95"'})
+    assert run("build", "a", "--format", "json")[0] == 0
+
+
+@pytest.mark.parametrize("changed", ["runs/m.csv", "t.csv", "runs/log.txt"])
+def test_an_input_that_changes_during_the_run_stops_it(files, run, monkeypatch, changed):
+    files({"runs/m.csv": binary()[["y_pred"]], "t.csv": binary()[["y_true"]], "runs/log.txt": "Training is over"})
+    analyse = pipeline.analyse
+
+    def meanwhile(*arguments):
+        Path("new").write_bytes(Path(changed).read_bytes().replace(b"0", b"1"))
+        Path("new").replace(changed)
+        return analyse(*arguments)
+
+    monkeypatch.setattr(pipeline, "analyse", meanwhile)
+    status, _, err = run("build", "runs", "--truth-file", "t.csv", "--format", "json")
+    is_input = changed.endswith(".csv")
+    assert (status, f"{changed} changed" in err, Path("report").exists()) == (2 * is_input, is_input, not is_input)
+
+
+def test_a_fault_in_reportgen_is_no_failed_requirement(files, run, monkeypatch):
+    files({"runs/a/m.csv": binary()})
+    monkeypatch.setattr(pipeline, "analyse", lambda *arguments: 1 / 0)
+    for command in (("build", "runs/a"), ("site", "runs")):
+        status, _, err = run(*command)
+        assert (status, err.count("\n"), "ZeroDivisionError" in err, "REPORTGEN_TRACEBACK=1" in err) == (3, 1, 1, 1)
+    monkeypatch.setenv("REPORTGEN_TRACEBACK", "1")
+    assert "Traceback" in run("build", "runs/a")[2]

@@ -26,11 +26,12 @@ from reportgen.loader.notes import Selection, merged
 from reportgen.options import ALL_ROWS, Options
 from reportgen.passes import Runner
 from reportgen.predictions import Predictions
+from reportgen.watch import Watch
 
 
-def load_predictions(source: Any, options: Options, runner: Runner) -> Predictions:
+def load_predictions(source: Any, options: Options, runner: Runner, watch: Watch) -> Predictions:
     notes: list[Note] = []
-    gathered, sources = Gatherer(options, runner, notes).gather(discover(source))
+    gathered, sources = Gatherer(options, runner, watch, notes).gather(discover(source))
     _check_options_apply(gathered, options, notes)
     layouts = [layout for item in gathered for layout in item.layouts]
     predictions = assemble(layouts, _model_names(gathered), gathered[0].stream, options, notes)

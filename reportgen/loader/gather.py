@@ -28,6 +28,7 @@ from reportgen.loader.tables.names import names_training_data, parse
 from reportgen.loader.tables.table import Table, joined
 from reportgen.options import Options
 from reportgen.passes import Runner
+from reportgen.watch import Watch
 
 OWN_FILES = ("report.html", "report.pdf", "report.json", "report.md", "reportgen.toml")
 _NAMES_LABELS = re.compile(r"(?i)label|target|^y[_-]?(val|dev)")
@@ -47,6 +48,7 @@ class Gathered:
 class Gatherer:
     options: Options
     runner: Runner
+    watch: Watch
     notes: list[Note]
     truth_file: TruthFile | None = None
     skipped: Skipped = field(default_factory=Skipped)
@@ -55,6 +57,7 @@ class Gatherer:
         """The inputs that hold results, and every file that was used."""
         truth = existing(self.options.truth_file) if self.options.truth_file else None
         if truth:
+            self.watch.add(truth.path)
             self.truth_file = TruthFile(_checked(_whole(open_table(truth, self.options))), self.options)
             # A folder or *.npy brings the truth file along. Unless it has outputs too, it would be a perfect model.
             if not self.truth_file.table.with_role("prediction", "score"):
@@ -66,6 +69,8 @@ class Gatherer:
             found = self._without_summaries(self._without_training(self._read_all(inputs)))
         except (NotResults, NoTruth) as error:
             raise (error if truth else _with_truth_hint(error, inputs)) from None
+        for file, _ in self.skipped.files:
+            self.watch.discard(file.path)
         self.skipped.check(_paths(found))
         self.notes += self.skipped.notes()
         found = list(map(_renamed, found, with_distinct_names([item.input for item in found]), strict=True))
@@ -133,6 +138,7 @@ class Gatherer:
     def _read(self, item: Input, hasher: Executor, may_stream: bool) -> Gathered:
         content, digest, stream = item.content, None, None
         if isinstance(content, File):
+            self.watch.add(content.path)
             digest = hasher.submit(sha256, content.path)
             content = open_table(content, self.options)
         if isinstance(content, Parts):

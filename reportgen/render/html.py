@@ -15,6 +15,7 @@ lazy from markdown_it import MarkdownIt
 from reportgen import formatting
 from reportgen.errors import InputError
 from reportgen.render.wording import code
+from reportgen.signatures import signed_html
 
 FILTERS = ("count", "counted", "exact", "listed", "mid_sentence", "p_value", "percent", "quoted", "quoted_list")
 # Inside the package once installed, and beside it in a checkout.
@@ -49,7 +50,7 @@ def compile_templates() -> None:
 
 
 def _fill(environment: jinja2.Environment, name: str, printed: bool, **context: Any) -> str:
-    return formatting.printable(environment.get_template(name).render(printed=printed, **context))
+    return signed_html(formatting.printable(environment.get_template(name).render(printed=printed, **context)))
 
 
 @cache
@@ -105,4 +106,6 @@ def _markdown(text: str) -> Markup:
     for token in tokens:
         if token.type.startswith("heading"):  # below the report's own headings
             token.tag = "h3" if token.tag in ("h1", "h2") else "h4"
+        for child in token.children or ():  # the time to lay out one word in the PDF grows with its square
+            child.content = re.sub(r"\S{200}", "\\g<0>\u200b", child.content)
     return Markup(parser.renderer.render(tokens, parser.options, {}))

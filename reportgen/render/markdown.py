@@ -2,6 +2,7 @@
 
 import re
 
+from reportgen import signatures
 from reportgen.render.leaderboard import MOST_IN_SUMMARY, leaderboard
 from reportgen.render.page import Page
 from reportgen.render.wording.verdict import verdict_of
@@ -27,6 +28,7 @@ def summary(page: Page) -> str:
     if len(report.models) > MOST_IN_SUMMARY:
         facts.append(f"the best {MOST_IN_SUMMARY} models are listed")
     blocks = [
+        signatures.MARKDOWN,
         f"### {text(report.title)}",
         _first(checks),
         f"**{text(conclusion.headline)}** {text(conclusion.body[0])}",

@@ -7,6 +7,7 @@ from reportgen.evaluation import Estimate, Evaluation, Metrics, Model
 from reportgen.formatting import counted, percent, quoted
 from reportgen.render import values
 from reportgen.render.looks import COLOURS, Look, short_names
+from reportgen.render.shortening import for_display
 from reportgen.render.values import Shown
 
 MOST_DRAWN = 6  # models shown in full; the rest are folded away, and only ranked in the PDF
@@ -14,7 +15,7 @@ MOST_DRAWN = 6  # models shown in full; the rest are folded away, and only ranke
 
 class Page:
     def __init__(self, report: Evaluation) -> None:
-        self.report = report
+        self.report = report = for_display(report)
         self.models = report.ranked
         self.leader = self.models[0]
         self.focus = next((model for model in self.models if model.name == report.candidate), self.leader)

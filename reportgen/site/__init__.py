@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,10 +14,10 @@ import filelock
 from reportgen.errors import InputError, OutputWarning
 from reportgen.formatting import listed
 from reportgen.options import Options, flag, parse_options
-from reportgen.output import remove_drafts, write_files
+from reportgen.output import check_replaceable, remove_drafts, write_files
 from reportgen.processes import Attempt, workers
 from reportgen.progress import Progress, silently
-from reportgen.settings import with_settings, without_command_keys
+from reportgen.settings import found_settings, with_settings, without_command_keys
 from reportgen.site.index import index_page
 from reportgen.site.keys import run_key, tools_key
 from reportgen.site.pages import RunPages
@@ -26,7 +27,6 @@ from reportgen.site.summary import Summary
 
 MOST_PROCESSES = 8
 LOCK = ".reportgen.lock"
-GENERATOR = b'<meta name="generator" content="reportgen">'
 Job = Callable[[], Summary]
 
 
@@ -59,10 +59,15 @@ class Site:
             results = plans | dict(zip(jobs, _results(list(jobs.values()), progress, processes), strict=True))
             summaries = {run: result for run, result in results.items() if isinstance(result, Summary)}
             broken = {run: result for run, result in results.items() if isinstance(result, Exception)}
-            self._write_index(summaries, [run.name for run in broken])
-            self._remove_others(runs)
+            messages = [f"The run {run.name} was not built: {error}" for run, error in broken.items()]
+            if summaries:
+                self._write_index(summaries, [run.name for run in broken])
+                self._remove_others(list(summaries))
+        if fault := next((error for error in broken.values() if not isinstance(error, InputError | OSError)), None):
+            raise fault
+        if not summaries:
+            raise InputError(f"No run could be built, so {self.folder} is left as it was.", *messages)
         built = len(summaries.keys() & jobs.keys())
-        messages = [f"The run {run.name} was not built: {error}" for run, error in broken.items()]
         return Outcome(self.folder / "index.html", built, len(summaries) - built, messages)
 
     def _plan(self, run: Run) -> Summary | Job | Exception:
@@ -82,9 +87,7 @@ class Site:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """A second build waits. The system frees the lock if this one is killed."""
-        index = self.folder / "index.html"
-        if index.is_file() and GENERATOR not in index.read_bytes():
-            raise InputError(f"{index} was not written by reportgen.", "Choose another folder with -o.")
+        check_replaceable(self.folder, ["index.html"])
         write_files(self.folder, {})
         try:
             with filelock.FileLock(self.folder / LOCK):
@@ -103,7 +106,7 @@ class Site:
         """The command line wins over a run's own settings, and those over the ones beside the runs."""
         if run.stored:
             return Options(templates=self.options.templates)
-        shared, own = (with_settings({}, [folder]) for folder in (run.path.parent, run.path))
+        shared, own = (found_settings([folder], self.given) for folder in (run.path.parent, run.path))
         settings = {"title": run.name} | shared | own | self.given
         return parse_options(without_command_keys(settings))
 
@@ -115,19 +118,23 @@ class Site:
         remove_drafts(self.folder)
 
     def _remove_others(self, runs: Sequence[Run]) -> None:
+        """The pages of a run that is gone or broken would pass for current."""
         slugs = {run.slug for run in runs}
         for pages in map(RunPages, (self.folder / "runs").glob("*")):
             if pages.is_ours and pages.folder.name not in slugs:
                 pages.remove()
 
 
-def _results(jobs: Sequence[Job], progress: Progress, processes: int) -> Iterator[Summary | InputError]:
+def _results(jobs: Sequence[Job], progress: Progress, processes: int) -> Iterator[Summary | Exception]:
+    """Whatever stops one run, the others are built and its own pages are withdrawn."""
     processes = min(processes, len(jobs), MOST_PROCESSES)
     with workers(processes if processes > 1 else 0) as pool:
-        each: Any = pool.map if pool else map
-        for done, attempt in enumerate(each(Attempt.at, jobs), 1):
-            progress("Building the runs", done / len(jobs))
+        attempts = [pool.submit(Attempt.at, job).result if pool else partial(Attempt.at, job) for job in jobs]
+        for done, attempt in enumerate(attempts, 1):
             try:
-                yield attempt.replay()
-            except InputError as error:
+                yield attempt().replay()
+            except BrokenExecutor:
+                raise
+            except Exception as error:
                 yield error
+            progress("Building the runs", done / len(jobs))

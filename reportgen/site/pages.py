@@ -9,9 +9,10 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.output import FORMATS, remove_drafts, write_files
+from reportgen.output import FORMATS, check_replaceable, remove_drafts, write_files
 from reportgen.pipeline import evaluation_of
 from reportgen.report import Report
+from reportgen.signatures import is_signed
 from reportgen.site.runs import Run
 from reportgen.site.summary import Summary
 
@@ -56,6 +57,7 @@ class RunPages:
             report = Report(evaluation_of(run.path, options, when=run.date), options.templates)
         files = report.files(formats, home="../../index.html")
         summary = Summary.of(run.name, report.evaluation)
+        check_replaceable(self.folder, files)
         write_files(self.folder, {STAMP: b"{}"})
         write_files(self.folder, files)
         self._remove(name for name in OWN_FILES if name not in files)
@@ -65,11 +67,12 @@ class RunPages:
 
     def remove(self) -> None:
         """Whatever else someone put there stays, and then so does the folder."""
-        self._remove([*OWN_FILES, STAMP])
+        self._remove(OWN_FILES)
+        (self.folder / STAMP).unlink()
         with suppress(OSError):
             self.folder.rmdir()
 
     def _remove(self, names: Iterable[str]) -> None:
         remove_drafts(self.folder)
-        for name in names:
-            (self.folder / name).unlink(missing_ok=True)
+        for path in filter(is_signed, (self.folder / name for name in names)):
+            path.unlink()

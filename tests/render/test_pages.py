@@ -8,13 +8,13 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import weasyprint
 from helpers import SAMPLES, binary, multiclass, table, two_models
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError, OutputWarning
-from reportgen.render import pdf as pdf_module
 from reportgen.render.looks import short_names
 
 HOSTILE = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)> $x^$ {{ 7*7 }} \x1b[31m']
@@ -125,9 +125,9 @@ def twenty_classes():
 )
 def test_nothing_in_the_pdf_overflows(make, monkeypatch):
     """In DejaVu Sans, the widest font that the PDF may fall back on."""
-    monkeypatch.setattr(pdf_module, "to_pdf", str.encode)
+    monkeypatch.setattr("reportgen.render.to_pdf", str.encode)
     html = make().files(["pdf"])["report.pdf"].decode().replace("Inter,", "'DejaVu Sans',")
-    pages = [page._page_box for page in pdf_module.import_weasyprint().HTML(string=html).render().pages]
+    pages = [page._page_box for page in weasyprint.HTML(string=html).render().pages]
     assert [text for p in pages for text in overflowing(p, p.content_box_x(), p.content_box_x() + p.width)] == []
     assert len(pages) <= 16
 

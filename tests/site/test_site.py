@@ -91,11 +91,11 @@ def test_a_stored_report_is_a_run(files):
 def test_only_its_own_files_are_removed(files):
     files(RUNS)
     build()
-    files({"site/CNAME": "x", "site/runs/other/mine.txt": "x", "site/runs/theirs/report.html": "x"})
+    files({"site/CNAME": "x", "site/runs/other/report.md": "x", "site/runs/theirs/report.html": "x"})
     shutil.rmtree("runs/other")
     build()
     left = {path.as_posix() for path in snapshot() if "2026" not in str(path)} - {"site/.reportgen.lock"}
-    assert left == {"site/index.html", "site/CNAME", "site/runs/other/mine.txt", "site/runs/theirs/report.html"}
+    assert left == {"site/index.html", "site/CNAME", "site/runs/other/report.md", "site/runs/theirs/report.html"}
 
 
 def test_someone_elses_pages_are_not_overwritten(files):
@@ -165,3 +165,21 @@ def test_a_model_that_skips_rows_is_not_ranked_on_its_scores(files):
     assert "ROC AUC 1.000 on some rows" in runs
     assert "skipping" not in history
     assert "lacking some scores: 1 model" in history
+
+
+@pytest.mark.parametrize("arguments", [["empty"], ["runs", "--slice", "regoin"]])
+def test_a_site_is_untouched_if_no_run_can_be_built(files, run, arguments):
+    files(RUNS | {"empty/.keep": ""})
+    build()
+    before = snapshot()
+    status, _, err = run("site", *arguments)
+    assert (status, "No run could be built" in err, snapshot() == before) == (2, True, True)
+
+
+def test_the_pages_of_a_run_that_breaks_are_withdrawn(files):
+    files(RUNS)
+    build()
+    files({"runs/other/m.csv": "y_true,y_pred\n"})
+    assert len(build().broken) == 1
+    assert not Path("site/runs/other").exists()
+    assert "runs/other/" not in Path("site/index.html").read_text("utf-8")
