@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.options import ROW_OPTIONS, parse_options
+from reportgen.options import ROW_OPTIONS, Options, parse_options
 from reportgen.output import parse_formats
-from reportgen.pipeline import evaluation_of
+from reportgen.pipeline import evaluation_of, plan_of
 from reportgen.report import Report, StrPath
 from reportgen.settings import folders_of, with_settings, without_command_keys
 from reportgen.store import stored_at
-lazy from reportgen.loader.in_memory import arrays_as_source
+lazy from reportgen.loader.arrays import arrays_as_source
+lazy from reportgen.loader.plan import Plan
 lazy from reportgen.site import Site
 
 
@@ -25,6 +26,20 @@ def evaluate(
     line's, with underscores: `evaluate("results.csv", positive="spam", cost_fn=5)`. Beside arrays,
     `slice`, `group`, `weight`, `fold`, `repeat`, `id` and `show` are arrays too.
     """
+    source, settings = _prepared(source, y_true, y_pred, y_score, options)
+    return Report(evaluation_of(source, settings), settings.templates)
+
+
+def plan(source: Any = None, *, y_true: Any = None, y_pred: Any = None, y_score: Any = None, **options: Any) -> Plan:
+    """Work out how results are read, from the arguments of `evaluate`.
+
+    `str()` of the plan is its TOML. `evaluate(source, plan=...)` takes the plan, that text or its path, and then
+    infers nothing.
+    """
+    return plan_of(*_prepared(source, y_true, y_pred, y_score, options))
+
+
+def _prepared(source: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict[str, Any]) -> tuple[Any, Options]:
     if source is None:
         source, options = arrays_as_source(y_true, y_pred, y_score, options)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
@@ -32,8 +47,7 @@ def evaluate(
     elif arrays := [name for name in ROW_OPTIONS if _is_array(options.get(name))]:
         raise InputError(f"Beside a source, {arrays[0]}= names one of its columns.", "Arrays go with y_true=.")
     parse_options(options)  # `output` and `format` are no options here, and must not be dropped in silence
-    settings = parse_options(without_command_keys(with_settings(options, folders_of(source))))
-    return Report(evaluation_of(source, settings), settings.templates)
+    return source, parse_options(without_command_keys(with_settings(options, folders_of(source))))
 
 
 def _is_array(value: Any) -> bool:

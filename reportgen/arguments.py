@@ -1,4 +1,4 @@
-"""The command line's grammar. The options of `build` and `site` come from the fields of `Options`."""
+"""The command line's grammar. The options of `build`, `plan` and `site` come from the fields of `Options`."""
 
 import argparse
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ examples:
   reportgen build runs/ --title "Churn models" -o review
   reportgen build old=a.csv new=b.csv --candidate new --require "beats old"
   reportgen build scored.parquet --truth churned --score p_churn --slice region
+  reportgen plan results.csv > plan.toml && reportgen build next.csv --plan plan.toml
   reportgen render review/report.json --format pdf
   reportgen site history/ -o public
 
@@ -61,6 +62,10 @@ def parser() -> argparse.ArgumentParser:
     build = command("build", "INPUT...", "report on classifiers' result files", epilog=EXAMPLES)
     build.add_argument("inputs", nargs="+", metavar="INPUT", help="a result file, a folder of them, or NAME=FILE")
     _add_output(_add_options(build), "report")
+
+    plan = command("plan", "INPUT...", "print how the inputs would be read, as TOML for --plan")
+    plan.add_argument("inputs", nargs="+", metavar="INPUT", help="as for build, whose options it takes too")
+    _add_output(_add_options(plan), "none; the plan is printed")
 
     render = command("render", "REPORT.json", "draw a stored report again")
     render.add_argument("report", metavar="REPORT.json", help="a report.json, or the folder that holds one")

@@ -16,11 +16,11 @@ from reportgen.errors import InputError, OutputWarning
 from reportgen.formatting import counted, printable, quoted, shortened
 from reportgen.options import parse_options
 from reportgen.output import USUAL_FORMATS, check_replaceable, formats_in, parse_formats, save_report
-from reportgen.pipeline import evaluation_of
+from reportgen.pipeline import evaluation_of, plan_of
 from reportgen.processes import Attempt, collect_less, workers
 from reportgen.progress import Progress, on_stderr
 from reportgen.report import Report, prepare_to_draw
-from reportgen.settings import folders_of, with_settings
+from reportgen.settings import folders_of, with_settings, without_command_keys
 from reportgen.store import stored_at
 lazy from reportgen.site import Site
 
@@ -31,6 +31,7 @@ class Done(NamedTuple):
     summary: str
     status: int = 0
     complaints: Sequence[str] = ()
+    output: str = ""  # printed even under --quiet, and as UTF-8 whatever the console
 
 
 def run() -> NoReturn:
@@ -70,9 +71,12 @@ def _run_command(arguments: dict[str, Any], cores: int) -> int:
     with warnings.catch_warnings(record=True) as caught, on_stderr(quiet) as progress:
         warnings.simplefilter("always", OutputWarning)
         done = command(arguments, progress, cores)
-    if not quiet:
-        with suppress(BrokenPipeError):
-            print(printable(done.summary), flush=True)
+    with suppress(BrokenPipeError):
+        if done.output:
+            sys.stdout.buffer.write(done.output.encode())
+        elif not quiet:
+            print(printable(done.summary))
+        sys.stdout.flush()
     for line in dict.fromkeys([*(str(w.message) for w in caught if w.category is OutputWarning), *done.complaints]):
         _tell(f"reportgen: {line}")
     return done.status
@@ -91,6 +95,12 @@ def _build(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     return Done(summary, int(bool(failures)), failures)
 
 
+def _plan(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
+    inputs = arguments.pop("inputs")
+    options = parse_options(without_command_keys(with_settings(arguments, folders_of(inputs))))
+    return Done("", output=str(plan_of(inputs, options, progress)))
+
+
 def _render(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     stored = stored_at(Path(arguments["report"]))
     report = Report.open(stored, arguments["templates"])
@@ -107,7 +117,7 @@ def _site(arguments: dict[str, Any], progress: Progress, cores: int) -> Done:
     return Done(summary, 2 if outcome.broken else 0, outcome.broken)
 
 
-COMMANDS = frozendict({"build": _build, "render": _render, "site": _site})
+COMMANDS = frozendict({"build": _build, "plan": _plan, "render": _render, "site": _site})
 
 
 def _summary(report: Report, written: list[Path]) -> str:

@@ -12,7 +12,7 @@ import msgspec
 
 from reportgen.errors import InputError, did_you_mean
 
-PATHS = ("truth_file", "notes", "templates", "config")
+PATHS = ("truth_file", "plan", "notes", "templates", "config")
 ROW_OPTIONS = ("id", "slice", "fold", "repeat", "group", "weight", "show")  # in Python these can be arrays
 NO_COLUMN = "none"  # as a column option: do not look for such a column
 ALL_ROWS = "all"  # as --split
@@ -29,11 +29,24 @@ class Options:
     score: tuple[str, ...] = option(
         "Columns", "COLUMN", "scores or probabilities; repeat for several models or classes", ()
     )
+    score_of: str | None = option(
+        "Columns", "LABEL", "whose score a lone column is; 'prediction' for the confidence in the predicted class"
+    )
     id: str | None = option("Columns", "COLUMN", f"pairs rows across files; '{NO_COLUMN}' pairs by position")
     model_column: str | None = option(
         "Columns", "COLUMN", f"names each row's model; '{NO_COLUMN}' if all rows are one model's"
     )
-    count: str | None = option("Columns", "COLUMN", "how many rows each line stands for")
+    count: str | None = option("Columns", "COLUMN", f"how many rows each line stands for; '{NO_COLUMN}' if one")
+
+    plan: str | None = option("Reading", "FILE", "read the inputs by this plan, and infer nothing")
+    delimiter: str | None = option("Reading", "C", "the character between cells; or 'tab' or 'space'")
+    encoding: str | None = option("Reading", "NAME", "the encoding of text, such as cp1252")
+    quoting: Literal["none", "multiline"] | None = option(
+        "Reading", "none|multiline", "quotes are ordinary characters; or a quoted cell may hold what looks like rows"
+    )
+    answers: Literal["exact", "named"] | None = option(
+        "Reading", "named|exact", "whether a sentence that names one class predicts it"
+    )
 
     truth_file: str | None = option("Layout", "FILE", "take the true labels from this file")
     matrix_rows: Literal["actual", "predicted"] | None = option(
@@ -81,6 +94,8 @@ class Options:
             raise InputError("--confidence must be at least 0.5 and below 1, such as 0.95.")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise InputError("--threshold must be a finite number.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
+            raise InputError("--delimiter takes one character, or 'tab' or 'space'.")
         for name in ("beta", "cost_fn", "cost_fp"):
             value = getattr(self, name)
             if value is not None and not 1e-12 <= value <= 1e12:
@@ -89,6 +104,16 @@ class Options:
     @property
     def alpha(self) -> float:
         return 1 - self.confidence
+
+    @property
+    def separator(self) -> str | None:
+        return {"tab": "\t", "\\t": "\t", "space": " "}.get(self.delimiter or "", self.delimiter)
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that an option names."""
+        given = (getattr(self, name) for name, field in FIELDS.items() if field.metadata["metavar"] == "COLUMN")
+        return [*(value if isinstance(value, tuple) else [value]) for value in given if value]
 
     @property
     def group_column(self) -> str | None:
@@ -111,7 +136,7 @@ class Options:
             value = getattr(self, name)
             if value == field.default or name in ("templates", "config", "scheduler"):
                 continue
-            value = Path(value).name if name in PATHS else value
+            value = value if name not in PATHS else "plan.toml" if "\n" in value else Path(value).name
             if name == "classes" and not any("," in label for label in value):
                 value = ",".join(value)
             for item in value if isinstance(value, tuple) else [value]:

@@ -13,8 +13,10 @@ from reportgen.options import Options
 from reportgen.progress import Progress, silently
 from reportgen.watch import watching
 lazy from reportgen.analysis import analyse
-lazy from reportgen.loader import load_predictions
-lazy from reportgen.loader.discover import existing
+lazy from reportgen.loader import load
+lazy from reportgen.loader.infer.formats import encoding_of
+lazy from reportgen.loader.inputs import existing
+lazy from reportgen.loader.plan import Plan
 lazy from reportgen.passes import runner_for
 
 
@@ -26,7 +28,7 @@ def evaluation_of(
     progress(step, None)
     try:
         with runner_for(options.scheduler, lambda done: progress(step, done)) as runner, watching() as watch:
-            predictions = load_predictions(source, options, runner, watch)
+            predictions = load(source, options, runner, watch).predictions
             if options.config:
                 note = Note(f"Options were also read from {Path(options.config).name}.", "info")
                 predictions = replace(predictions, notes=(note, *predictions.notes))
@@ -34,6 +36,14 @@ def evaluation_of(
             return analyse(predictions, options, created, author_notes)
     except MemoryError:
         raise InputError("These results do not fit in memory.", "docs/speed.md says which inputs stream.") from None
+
+
+def plan_of(source: Any, options: Options, progress: Progress = silently) -> Plan:
+    """How the source is read. The options that are not about reading play no part."""
+    step, options = "Reading the results", replace(options, threshold=None, require=(), candidate=None)
+    progress(step, None)
+    with runner_for(options.scheduler, lambda done: progress(step, done)) as runner, watching() as watch:
+        return load(source, options, runner, watch, for_a_report=False).plan
 
 
 def source_date() -> datetime | None:
@@ -50,5 +60,4 @@ def _read_notes(path: str | None) -> str:
         return ""
     file = existing(path)
     with file.reading():
-        file.check_size(file.size, limits.NOTES_BYTES)
-        return file.text().decode()
+        return file.text(encoding_of(file), limits.NOTES_BYTES)

@@ -14,7 +14,7 @@ COMMAND_KEYS = ("output", "format")  # these belong to writing a report, so the 
 # Results may come from someone else, as in a pull request. Their settings must not run code, write, connect or publish.
 TRUSTED_KEYS = ("templates", "output", "scheduler", "show")
 # Nor may they decide which rows and models count, where the one who runs the command brings the rules or the truth.
-SELECTING_KEYS = ("weight", "count", "split", "missing", "common_rows", "sheet", "candidate")
+SELECTING_KEYS = ("weight", "count", "split", "missing", "common_rows", "sheet", "quoting", "plan", "candidate")
 DEPENDENCE_KEYS = ("id", "group", "repeat", "model_column")  # as "none", these let a row count several times
 
 

@@ -13,6 +13,8 @@ from helpers import ROOT, binary, table
 import reportgen
 from reportgen.analysis import metrics
 from reportgen.analysis.metrics import labels
+from reportgen.loader.infer import rules
+from reportgen.loader.plan import Labels, Layout, Matrix, Model, Plan
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -54,6 +56,19 @@ def test_each_recipe(files, run, command):
     )
     status, out, _ = run(*command, *["--format", "html"] * ("--format" not in command))
     assert (status, ("report.md" if command[-1] == "md" else "html") in out) == (0, True)
+
+
+def test_the_plan_is_the_one_that_is_printed(files, run):
+    examples = dict(re.findall(r"(?s)```\w+ (\S+)\n(.*?)```", text("docs/input.md")))
+    assert run("plan", files(examples))[1].partition("\n")[2] == examples["plan.toml"]
+
+
+def test_every_rule_and_every_field_of_a_plan_is_listed():
+    page = text("docs/input.md")
+    listed = re.findall(r"(?m)^\| `(\w+)` \|", page[page.index("## Rules") : page.index("### Names")])
+    assert listed == [rule.__name__ for rule in (*rules.FILE_RULES, *rules.TABLE_RULES, *rules.TASK_RULES)]
+    fields = {key for kind in (Plan, Layout, Model, Labels, Matrix) for key in kind.__struct_encode_fields__}
+    assert fields - set(re.findall(r"[\w-]+", page[page.index("## The plan") : page.index("## Rules")])) == {"why"}
 
 
 def test_the_python_example(files):

@@ -1,71 +1,112 @@
 """From files, frames and arrays to predictions. All knowledge of files ends here.
 
-The stages, in order:
+    files --read--> Table --infer--> Plan --execute--> Predictions
+                             \\--check--/
 
-1. `discover` finds the inputs and names them. `in_memory` makes such inputs of arrays.
-2. `formats` turns each into a table, whole or in parts. `matrices` rewrites a confusion matrix as rows with counts.
-3. `roles` finds the truth, the models and the ids among one table's columns: its layout.
-4. `task` settles what all layouts share: the classes, the test rows, and their slices, folds and weights.
-5. `rows` decides what each model's scores mean, and turns any part of a table into arrays.
-
-`gather` runs stages 2 and 3, and `skipped` checks the files that it sets aside. `assembly` runs 4 and 5. `tables` holds
-the types that they all work on, and `bulk` takes a long input through them without holding it.
+`inputs` finds what was given, `planning` takes it through the rules of `infer` and the `checks`, and `pinned` stands in
+for all that where a plan is given. `tables` holds the types that they work on.
 """
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import InputError
-from reportgen.evaluation import Note
-from reportgen.formatting import quoted
-from reportgen.loader.assembly import assemble
-from reportgen.loader.discover import discover
-from reportgen.loader.formats import WORKBOOKS
-from reportgen.loader.gather import Gathered, Gatherer
-from reportgen.loader.notes import Selection, merged
-from reportgen.options import ALL_ROWS, Options
+from reportgen.evaluation import Note, Reading, Source
+from reportgen.formatting import listed
+from reportgen.loader import pinned
+from reportgen.loader.execute import Planned, execute
+from reportgen.loader.execute.rows import Request
+from reportgen.loader.inputs import Input, discover, existing, with_distinct_names
+from reportgen.loader.notes import merged
+from reportgen.loader.plan import Layout, Misfit, Plan
+from reportgen.loader.planning import Planner
+from reportgen.loader.questions import Question, settled
+from reportgen.loader.tables.table import UNNAMED
+from reportgen.options import Options
 from reportgen.passes import Runner
 from reportgen.predictions import Predictions
 from reportgen.watch import Watch
 
 
-def load_predictions(source: Any, options: Options, runner: Runner, watch: Watch) -> Predictions:
-    notes: list[Note] = []
-    gathered, sources = Gatherer(options, runner, watch, notes).gather(discover(source))
-    _check_options_apply(gathered, options, notes)
-    layouts = [layout for item in gathered for layout in item.layouts]
-    predictions = assemble(layouts, _model_names(gathered), gathered[0].stream, options, notes)
-    inputs = dict.fromkeys(item.input.argument for item in gathered if item.input.argument)
-    arguments = (*inputs, *options.arguments())
-    return replace(predictions, sources=tuple(sources), notes=tuple(merged(notes)), arguments=arguments)
+class Loaded(NamedTuple):
+    plan: Plan
+    predictions: Predictions
+    inputs: list[Input]  # those that were read
 
 
-def _model_names(gathered: list[Gathered]) -> tuple[str, ...]:
-    names = []
-    for item in gathered:
-        for layout in item.layouts:
-            for output in layout.outputs:
-                inner = [part for part in (layout.name, output.model) if part]
-                outer = [item.input.model] if len(gathered) > 1 or not inner else []
-                names.append(": ".join(outer + inner))
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
-        raise InputError(f"Two models would both be called {quoted(twice)}.", "Rename a file or a column.")
-    return tuple(names)
-
-
-def _check_options_apply(gathered: list[Gathered], options: Options, notes: list[Note]) -> None:
-    """No option is ignored in silence."""
-    outputs = [output for item in gathered for layout in item.layouts for output in layout.outputs]
-    if options.matrix_rows and not any(item.is_matrix for item in gathered):
-        raise InputError("--matrix-rows is for a ready confusion matrix, and no input is one.")
-    if options.logits and not any(output.scores for output in outputs):
-        raise InputError("--logits needs scores, and no score column was found.", "Name it with --score.")
-    if options.show and all(layout.counts for item in gathered for layout in item.layouts):
-        raise InputError("--show lists single rows, and a table of counts has none.")
+def load(source: Any, options: Options, runner: Runner, watch: Watch, for_a_report: bool = True) -> Loaded:
+    """Reads the source by the plan that the options give, or else by one that is inferred."""
     if options.candidate and not options.require:
         raise InputError("--candidate names the model that --require applies to, and no rule is given.")
-    if options.split not in (None, ALL_ROWS) and not any(isinstance(note, Selection) for note in notes):
-        raise InputError(f"--split: no input has a column such as split or subset that holds {options.split!r}.")
-    if options.sheet and not any(item.source.name.lower().endswith(WORKBOOKS) for item in gathered):
-        raise InputError("--sheet is for a workbook, and no input is one.")
+    inputs = discover(source)
+    truth = Input("", existing(options.truth_file)) if options.truth_file else None
+    files = {own: own.file.path for own in (*inputs, truth) if own and own.file and own.may_hold_results}
+    for path in files.values():
+        watch.add(path)
+    request = Request(options.slice, options.show, options.threshold, bool(options.require), options.candidate)
+    loader = Loader(inputs, truth, request if for_a_report else Request(), runner)
+    with ThreadPoolExecutor(1) as hasher:  # hashing runs beside parsing, for the files that are sure to be read
+        for own in (own for own in files if not own.in_folder):
+            hasher.submit(own.sha256)
+        loaded = loader.as_pinned(options) if options.plan else settled(loader.as_inferred, options)
+    for path in set(files.values()) - {own.file.path for own in (*loaded.inputs, truth) if own and own.file}:
+        watch.discard(path)
+    arguments = (*dict.fromkeys(own.argument for own in loaded.inputs if own.argument), *options.arguments())
+    return loaded._replace(predictions=replace(loaded.predictions, arguments=arguments))
+
+
+class Loader(NamedTuple):
+    inputs: list[Input]
+    truth: Input | None
+    request: Request
+    runner: Runner
+
+    def as_inferred(self, options: Options, said: Options) -> Loaded | Question:
+        task = Planner(self.inputs, self.truth, said, self.runner).task(options)
+        if isinstance(task, Question):
+            return task
+        return self._executed(task.plan, {draft.input: draft.layout for draft in task.drafts}, task.notes)
+
+    def as_pinned(self, options: Options) -> Loaded:
+        plan = pinned.plan_in(options.plan or "")
+        pinned.check_options(plan, options)
+        try:
+            kept = pinned.to_read(plan, self.inputs, self.truth)
+            skipped = [own.name for own in self.inputs if own not in kept and not own.is_same_file(self.truth)]
+            notes = [Note(f"Skipped, by the plan or for their endings: {listed(skipped, most=12)}.", "info")]
+            notes = notes if skipped else []
+            inputs = with_distinct_names(kept)
+            return self._executed(plan, dict(zip(inputs, pinned.layouts_for(plan, inputs), strict=True)), notes)
+        except Misfit as error:
+            if not error.field or error.field.startswith("--"):
+                raise
+            problem, *details = str(error).splitlines()
+            raise InputError(
+                problem,
+                *(line for line in details if "--" not in line),  # beside a plan, options are no remedy
+                f"This does not fit `{error.field.replace('_', '-')}` in the plan.",
+                "Correct the file, edit the plan, or write it again with `reportgen plan`.",
+            ) from None
+
+    def _executed(self, plan: Plan, layouts: dict[Input, Layout], notes: Sequence[Note]) -> Loaded:
+        planned = [Planned(own.model, own.parts(layout), layout) for own, layout in layouts.items()]
+        truths = self.truth.parts(plan.truth_file) if self.truth and plan.truth_file else None
+        predictions, lines = execute(plan, planned, truths, self.request, self.runner)
+        readings = {own: _readings(layout, plan) for own, layout in layouts.items()}
+        if self.truth:
+            truth = [own for own in next(iter(readings.values())) if own.role == "truth"]
+            readings = {own: [r for r in found if r.role != "truth"] for own, found in readings.items()}
+            readings[self.truth] = truth
+        sources = (
+            Source(own.name, own.sha256(), rows, found)
+            for (own, found), rows in zip(readings.items(), lines, strict=True)
+        )
+        notes = tuple(merged([*notes, *predictions.notes]))
+        return Loaded(plan, replace(predictions, sources=tuple(sources), notes=notes), list(layouts))
+
+
+def _readings(layout: Layout, plan: Plan) -> list[Reading]:
+    roles = layout.roles() | {role: [name] for role in ("group", "weight") if (name := getattr(plan, role))}
+    return [] if layout.matrix else [Reading(role, names) for role, names in roles.items() if names != [UNNAMED]]

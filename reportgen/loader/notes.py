@@ -2,26 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from reportgen.evaluation import Note
 from reportgen.formatting import count
 
 
-class Finding(Note, frozen=True):
-    """A note whose `claim`, its text without its subject, can hold for other subjects too."""
-
-    claim: str
+class SharedNote(Note, frozen=True):
+    claim: str  # its text without its subject
 
 
-class Selection(Note, frozen=True):
-    """A note that a column of splits chose the rows."""
+def note_on(subject: str, claim: str, level: Literal["info", "warning"] = "info") -> Note:
+    """A note whose claim can hold for other subjects too."""
+    return SharedNote(f"{subject} {claim}.", level, claim)
 
 
 def merged(notes: Iterable[Note]) -> Iterator[Note]:
     """In order, with each claim made once."""
     alike: dict[str, list[Note]] = defaultdict(list)
     for note in dict.fromkeys(notes):
-        alike[note.claim if isinstance(note, Finding) else note.text].append(note)
+        alike[note.claim if isinstance(note, SharedNote) else note.text].append(note)
     for first, *rest in alike.values():
         if len(rest) > 1 and first.level == "info":
             yield Note(f"{first.text} The same holds for {count(len(rest))} more models.", first.level)

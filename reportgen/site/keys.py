@@ -21,9 +21,10 @@ def tools_key(formats: list[str] | None, templates: str | None) -> str:
 
 
 def run_key(run: Run, options: Options, tools: str) -> str:
-    named = [Path(path) for path in (options.truth_file, options.notes) if path]
+    named = [Path(path) for path in (options.truth_file, options.notes, options.plan) if path and "\n" not in path]
     hashes = [_content_hash(files_under(path) if path.is_dir() else [path], path.parent) for path in named]
-    placeless = replace(options, truth_file=None, notes=None, templates=None, config=None)
+    plan = options.plan if "\n" in (options.plan or "") else None  # its text, from Python
+    placeless = replace(options, truth_file=None, notes=None, plan=plan, templates=None, config=None)
     return _key(tools, run.name, placeless, hashes, _content_hash(run.files, run.path))
 
 

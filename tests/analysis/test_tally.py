@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 import reportgen
 from reportgen.analysis.tallies import tally
 from reportgen.analysis.tallies.histogram import Histogram, onto_grid
-from reportgen.loader import assembly
+from reportgen.loader.execute import batches
 
 
 def reported(frame, batch_cells, **options):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(assembly, "BATCH_CELLS", batch_cells)
+        patch.setattr(batches, "BATCH_CELLS", batch_cells)
         return flattened(reportgen.evaluate(frame, **options).to_dict())
 
 

@@ -11,9 +11,9 @@ from distributed import LocalCluster
 from helpers import evaluation, flattened, multiclass, two_models, values
 
 import reportgen
-from reportgen import InputError, passes
-from reportgen.loader.bulk import reading, stream, survey
-from reportgen.loader.formats import arrays, files, parts
+from reportgen import InputError, limits, passes
+from reportgen.loader.execute import batches
+from reportgen.loader.read import arrow, files, sample
 
 ROWS = 3000
 rng = np.random.default_rng(0)
@@ -44,18 +44,17 @@ def figures(source, **options):
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    for module in (files, parts):
-        monkeypatch.setattr(module, "BLOCK_BYTES", 50_000)
-    monkeypatch.setattr(arrays, "PART_ROWS", 300)
-    monkeypatch.setattr(survey, "SAMPLED_ROWS", 100)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 50_000)
+    monkeypatch.setattr(arrow, "PART_ROWS", 300)
+    monkeypatch.setattr(sample, "SAMPLED_CELLS", 1000)
 
 
 @pytest.fixture
 def streams(small_parts, monkeypatch):
     """Makes inputs stream, and counts the passes over them."""
-    monkeypatch.setattr(reading, "HELD_ROWS", 500)
-    total, calls = stream.StreamedBatches.total, []
-    monkeypatch.setattr(stream.StreamedBatches, "total", lambda *arguments: calls.append(1) or total(*arguments))
+    monkeypatch.setattr(limits, "HELD_ROWS", 500)
+    total, calls = batches.Streamed.total, []
+    monkeypatch.setattr(batches.Streamed, "total", lambda *arguments: calls.append(1) or total(*arguments))
     return calls
 
 
@@ -95,11 +94,11 @@ def test_what_only_a_late_row_shows_still_counts(streams, tmp_path, change):
     ],
     ids=["numbered", "ranked", "one-hot"],
 )
-def test_labels_that_are_rewritten_are_held(streams, tmp_path, rewrite):
+def test_labels_in_any_form_stream(streams, tmp_path, rewrite):
     frame = multiclass(3000)
     rewrite(frame).to_csv(tmp_path / "r.csv", index=False)
     assert values(evaluation(tmp_path / "r.csv")) == pytest.approx(values(evaluation(frame)))
-    assert not streams
+    assert streams
 
 
 @pytest.mark.parametrize("index", [range(ROWS), range(ROWS, 0, -1), range(0, 2 * ROWS, 2)], ids=str)

@@ -214,7 +214,7 @@ def wavy():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_calibration(frame, start):
-    page = Page(evaluation(frame))
+    page = Page(evaluation(frame, score="y_score" if "y_score" in frame else None))
     assert calibration_sentence(page, page.leader).startswith(start)
 
 
@@ -233,7 +233,7 @@ def test_calibration(frame, start):
     ids=["better", "best", "unmatched", "none", "unscored"],
 )
 def test_threshold_advice(frame, pattern):
-    page = Page(evaluation(frame))
+    page = Page(evaluation(frame, score="y_score"))
     assert re.search(pattern, said := advice(page, page.leader, page.leader.thresholds)), said
 
 

@@ -1,1 +1,1 @@
-"""What every stage works on: tables, their columns, and how names, labels and numbers are written."""
+"""What every stage works on: tables, their columns, and how labels, numbers and lists are written in cells."""

@@ -1,7 +1,6 @@
 """A column of any origin, read as labels, numbers or vectors."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from copy import copy
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.loader.tables import numerals
-from reportgen.loader.tables.spelling import MISSING, folded, is_fraction, tidy
+from reportgen.loader.tables.spelling import folded, is_fraction, means_missing, tidy
 from reportgen.predictions import Codes, Floats, Mask
 
 HEAD = 1000  # rows that settle a question about a column without reading all of it
@@ -23,7 +22,20 @@ class Coded(NamedTuple):
     texts: list[str]
 
 
-class Column:
+class Remembering:
+    """Keeps what is worked out from it, so that inference and execution do it once between them."""
+
+    def remembered[Value](self, key: Hashable, work: Callable[[], Value]) -> Value:
+        memory = vars(self).setdefault("_memory", {})
+        if key not in memory:
+            memory[key] = work()
+        return memory[key]
+
+    def forget(self) -> None:
+        vars(self).pop("_memory", None)
+
+
+class Column(Remembering):
     def __init__(self, name: str, cells: Any) -> None:
         self.name = name
         self.stored = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
@@ -31,6 +43,10 @@ class Column:
     @classmethod
     def of_codes(cls, name: str, codes: Codes, texts: list[str]) -> Column:
         return cls(name, pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string())))
+
+    @classmethod
+    def of_constant(cls, name: str, text: str, rows: int) -> Column:
+        return cls.of_codes(name, np.zeros(rows, np.int16), [text])
 
     @classmethod
     def of_vectors(cls, name: str, vectors: Floats) -> Column:
@@ -45,10 +61,13 @@ class Column:
     def take(self, rows: Codes) -> Column:
         return Column(self.name, self.stored.take(rows))
 
-    def renamed(self, name: str) -> Column:
-        column = copy(self)  # with what it has worked out so far
-        column.name = name
-        return column
+    def as_codes(self) -> Column:
+        codes, texts = self.coded
+        return Column.of_codes(self.name, codes.astype(np.promote_types(codes.dtype, np.int16)), texts)
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name.startswith("(unnamed")
 
     @cached_property
     def cells(self) -> Any:
@@ -82,10 +101,20 @@ class Column:
     def text_at(self, row: int) -> str:
         return _text(self.stored[int(row)].as_py())
 
+    @property
+    def first_text(self) -> str:
+        """That of the first cell which has any, among the first few."""
+        return next(filter(None, map(_text, self.stored.slice(0, 20).to_pylist())), "")
+
+    def texts(self) -> list[str]:
+        """Of every row. For short columns."""
+        codes, texts = self.coded
+        return [tidy(texts[code]) for code in codes]
+
     @cached_property
     def labels(self) -> set[str]:
         """The distinct labels, folded, without anything that might mean 'missing'."""
-        return {folded(text) for text in self.coded.texts if tidy(text).casefold() not in MISSING} - {""}
+        return {folded(text) for text in self.coded.texts if not means_missing(text)}
 
     @cached_property
     def numbers(self) -> Floats | None:
@@ -94,6 +123,9 @@ class Column:
             return None
         if self.vectors is not None:
             return self.vectors[:, 0] if self.vectors.shape[1] == 1 else None
+        if pa.types.is_dictionary(self.stored.type):  # each value is parsed once
+            values = numerals.numbers(pa.chunked_array([self.coded.texts], pa.string()))
+            return None if values is None else values[self.coded.codes]
         return numerals.numbers(self.cells)
 
     @cached_property
@@ -101,8 +133,17 @@ class Column:
         return None if self.head is not self and self.head.vectors is None else numerals.vectors(self.cells)
 
     @property
+    def width(self) -> int:
+        """How many numbers a cell holds, if it holds a vector."""
+        return 1 if self.head.vectors is None else self.head.vectors.shape[1]
+
+    @property
     def is_wide(self) -> bool:
-        return self.head.vectors is not None and self.head.vectors.shape[1] > 1
+        return self.width > 1
+
+    @property
+    def is_unique(self) -> bool:
+        return self.head.distinct == len(self.head) and self.distinct == len(self)
 
     @cached_property
     def in_unit_range(self) -> bool:
@@ -160,16 +201,23 @@ def _in_order_of_appearance(indices: Any, values: int) -> bool:
 
 def encodable(cells: Any) -> Any:
     if pa.types.is_nested(cells.type):
-        return pa.chunked_array([[_text(cell) for cell in cells.to_pylist()]], pa.string())
-    if pa.types.is_null(cells.type) or pa.types.is_string_view(cells.type):
+        return pa.chunked_array([[_text(cell) for cell in cells.to_pylist()]], pa.large_string())
+    if pa.types.is_null(cells.type):
         return cells.cast(pa.string())
     return cells.cast(pa.float32()) if pa.types.is_float16(cells.type) else cells
 
 
 def _text(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
     return "" if value is None or value != value else str(value)
+
+
+def combinations(*columns: Column) -> int:
+    """How many different combinations of values the rows have."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes = pc.dictionary_encode(pa.array(codes * len(column.coded.texts) + column.coded.codes)).indices
+        codes = codes.to_numpy().astype(np.int64)
+    return int(codes.max(initial=-1)) + 1
 
 
 def side_by_side(arrays: Sequence[Floats | None]) -> Floats | None:

@@ -50,6 +50,19 @@ def counts_lines(column: Column, table: Table) -> bool:
     return column.numbers is not None and any(np.array_equal(column.numbers, lines - shift) for shift in (0, 1))
 
 
-def reach(index: Column) -> float:
-    """Its highest number. An index that reaches past the last line recalls which rows were picked from more."""
-    return np.inf if index.numbers is None else float(np.nanmax(index.numbers, initial=0))
+def places_within(runs: Column) -> Codes:
+    """Each row's place among the rows that have its value."""
+    codes = runs.coded.codes
+    order = np.argsort(codes, kind="stable")
+    places = np.empty(len(codes), np.int64)
+    places[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return places
+
+
+def list_the_same(runs: Column, labels: Column) -> bool:
+    """Whether the rows of each of several runs have the same labels in the same order."""
+    sizes = np.bincount(runs.coded.codes)
+    if len(sizes) < 2 or not sizes.min() == sizes.max() > 1:
+        return False
+    by_run = labels.coded.codes[np.argsort(runs.coded.codes, kind="stable")].reshape(len(sizes), -1)
+    return bool((by_run == by_run[0]).all())

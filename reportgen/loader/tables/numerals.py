@@ -27,14 +27,14 @@ def numbers(cells: Any, whole: bool = False) -> Floats | None:
     kind = cells.type
     if pa.types.is_nested(kind) or pa.types.is_temporal(kind):
         return None
-    if pa.types.is_decimal(kind):  # a direct cast can miss the nearest float
-        cells = cells.cast(pa.string())
     try:
         return _floats(_plain(cells, whole) if whole and is_text(cells) else cells)
     except pa.ArrowInvalid:
         if not is_text(cells) or first_non_number(cells, whole) is not None:
             return None
         return _floats(_plain(cells, whole))
+    except pa.ArrowNotImplementedError:
+        return None
 
 
 def first_non_number(cells: Any, whole: bool = False) -> int | None:
@@ -71,6 +71,16 @@ def in_unit_range(values: Floats) -> bool:
     """Whether all that are finite lie from 0 to 1."""
     finite = np.isfinite(values)
     return bool(values.min(where=finite, initial=0) >= 0 and values.max(where=finite, initial=0) <= 1)
+
+
+def sums_to_one(values: Floats) -> bool:
+    """Within what rounding every value to its last decimal could do."""
+    values = values[np.isfinite(values).all(axis=1)] if not np.isfinite(values).all() else values
+    sample = values[:1000]
+    places = next((d for d in (1, 2, 3, 4, 5) if np.abs(sample - sample.round(d)).max(initial=0) < 1e-7), None)
+    rounding = min(values.shape[1] * 0.5 * 10.0**-places, 0.1) if places else 0
+    tolerance = max(rounding, 0.005) + 1e-9  # half precision is off by up to 0.004
+    return bool(values.min(initial=0) >= 0 and np.abs(values.sum(axis=1) - 1).max(initial=0) <= tolerance)
 
 
 def _floats(cells: Any) -> Floats:

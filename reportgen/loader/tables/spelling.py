@@ -5,20 +5,31 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
-MISSING = {"na", "n/a", "nan", "none", "null", "nil", "<na>", "nat", "?", "-", "--", "—", "–", ".", "\\n"}
-MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "missing"}
+MISSING = frozenset(
+    {"na", "n/a", "nan", "none", "null", "nil", "<na>", "nat", "?", "-", "--", "—", "–", ".", "\\n", "missing"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
 # Positive words, each with the negative that it implies.
-OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
+OPPOSITES = frozendict({"1": "0", "yes": "no", "positive": "negative"})
 
 _NUMBER = re.compile(r"[+-]?((0|[1-9]\d{0,30})(\.\d*([eE][+-]?\d{1,2})?|,00?)?|\.\d+)")
 _WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\((.*?)(?:, *\w+=.*)?\)|\[([^,\s]+)\]")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+_SPACES = str.maketrans(dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "))
+WORD = re.compile(r"\d+|[^\W\d_]+")
 _remembered = lru_cache(maxsize=2**16)  # each label is looked at many times
 
 
 def tidy(text: str) -> str:
-    """Without padding, and with accents composed."""
-    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
+    """Without padding, with one kind of space, and with accents composed."""
+    text = text.strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text.strip(_INVISIBLE).strip().translate(_SPACES))
+
+
+@_remembered
+def squashed(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return "".join(WORD.findall(unicodedata.normalize("NFKC", name))).casefold()
 
 
 def as_number(text: str) -> Decimal | None:
@@ -68,6 +79,15 @@ def is_number(text: str) -> bool:
 def is_plain(text: str) -> bool:
     """A number, a boolean, yes or no: among such labels, NA cannot be a class."""
     return folded(text) in ("yes", "no") or as_number(identity(text)) is not None or tidy(text).isdecimal()
+
+
+def means_missing(text: str) -> bool:
+    return tidy(text).casefold() in MISSING or not tidy(text)
+
+
+def places(width: int) -> list[str]:
+    """What stands for the classes of a vector that names none."""
+    return [str(index) for index in range(width)]
 
 
 def sorted_order(label: str) -> tuple[int, Decimal, str]:

@@ -1,42 +1,48 @@
 """Named columns of equal length, which remember where their rows came from."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, did_you_mean
 from reportgen.formatting import quoted, quoted_list
-from reportgen.loader.tables.column import Column, encodable
-from reportgen.loader.tables.mappings import unfolded
-from reportgen.loader.tables.names import Role, parse, squashed
-from reportgen.loader.tables.spelling import tidy
+from reportgen.loader.plan import Misfit
+from reportgen.loader.tables.column import Column, Remembering, encodable
+from reportgen.loader.tables.spelling import squashed, tidy
 from reportgen.predictions import Codes
 
+UNNAMED = "(unnamed)"  # the column that pandas and R write for their row labels
 
-@dataclass(frozen=True)
-class Table:
+
+@dataclass(frozen=True, eq=False)
+class Table(Remembering):
     name: str  # as messages and notes call it: never an absolute path
     columns: list[Column]
     has_header: bool = True
     remarks: list[str] = field(default_factory=list)  # what was done to read it
     lines: Codes | int = 1  # each row's number among the input's rows of data, or just the first's
     asides: Collection[str] = ()  # columns that were passed for an option, so that their names give them no role
+    has_range_index: bool = False  # pandas numbers its rows from 0, without a column
+    is_sample: bool = False  # of an input that is too long to hold
 
     @classmethod
-    def of(cls, name: str, arrow: Any, has_header: bool = True, remarks: Iterable[str] = ()) -> Table:
-        columns = list(map(Column, map(tidy, arrow.column_names), arrow.columns, strict=True))
-        return cls(name, columns, has_header, list(remarks)).unfolded()
-
-    def unfolded(self) -> Table:
-        """With a column for each key of the cells that are mappings."""
-        return replace(self, columns=[Column(*part) for c in self for part in unfolded(c.name, c.stored)])
+    def of(cls, name: str, columns: Iterable[tuple[str, Any]], **more: Any) -> Table:
+        """From names and Arrow arrays. A struct gives a column for each field, named "column.field"."""
+        flat = [part for title, cells in columns for part in _flattened(tidy(title), cells)]
+        return cls(
+            name, list(map(Column, column_names(title for title, _ in flat), (c for _, c in flat), strict=True)), **more
+        )
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    def __bool__(self) -> bool:
+        return True  # even with no rows
 
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns)
@@ -54,25 +60,36 @@ class Table:
 
     @property
     def listing(self) -> str:
-        given = (column.name for column in self if not column.name.startswith(" "))  # the others are the loader's
-        return f"Its columns: {quoted_list(given, most=30)}."
+        return f"Its columns: {quoted_list(self.names, most=30)}."
 
     def check_names(self) -> None:
-        repeats = Counter(column.name for column in self if column.name)
-        if twice := [name for name, times in repeats.items() if times > 1]:
+        if twice := [name for name, times in Counter(column.name for column in self).items() if times > 1]:
             raise InputError(f"{self.name} has duplicate column names: {quoted_list(twice)}.", "Rename or remove one.")
 
-    def find(self, name: str, option: str) -> Column:
-        """The column that an option names."""
+    def get(self, name: str | None) -> Column | None:
+        """By its exact name, or else without regard to case and punctuation."""
+        if not name or name in self._by_name:
+            return self._by_name.get(name or "")
+        if name == UNNAMED:
+            return self._range_index if self.has_range_index else None
+        alike = [column for column in self if squashed(column.name) == squashed(name) != ""]
+        return self._by_name.get(tidy(name)) or (alike[0] if len(alike) == 1 else None)
+
+    def find(self, name: str, field: str) -> Column:
+        """The column that a field of the plan, or an option, names."""
         if (column := self.get(name)) is None:
-            suggestion = did_you_mean(name, self._by_name)
-            raise InputError(f"{option}: {self.name} has no column {quoted(name)}.{suggestion}", self.listing)
+            problem = f"{self.name} has no column {quoted(name)}.{did_you_mean(name, self.names)}"
+            raise Misfit(f"{field}: {problem}" if field.startswith("--") else problem, self.listing, field=field)
         return column
 
-    def find_all(self, name: str, option: str) -> list[Column]:
-        """The column that an option names, or those that its mappings were unfolded into."""
-        parts = [] if self.get(name) else [column for column in self if column.name.startswith(f"{name}.")]
-        return parts or [self.find(name, option)]
+    def named(self, name: str, option: str = "") -> list[Column]:
+        """The column, or those that its mappings or fields became. An option must name at least one."""
+        found = [column] if (column := self.get(name)) else [own for own in self if own.name.startswith(f"{name}.")]
+        return found or ([self.find(name, option)] if option else [])
+
+    @cached_property
+    def _range_index(self) -> Column:
+        return Column(UNNAMED, pa.array(self.line(np.arange(len(self))) - 1))
 
     def take(self, rows: Codes) -> Table:
         return replace(self, columns=[column.take(rows) for column in self], lines=self.line(rows))
@@ -88,38 +105,38 @@ class Table:
         """Where a cell is and what it holds, to begin a message."""
         return f"{self.name}, row {self.line(row):,}: {quoted(column.text_at(row))} in {quoted(column.name)}"
 
-    def get(self, name: str | None) -> Column | None:
-        """By its exact name, or else without regard to case and punctuation."""
-        if not name:
-            return None
-        alike = [column for column in self if squashed(column.name) == squashed(name) != ""]
-        return self._by_name.get(tidy(name)) or (alike[0] if len(alike) == 1 else None)
-
-    @property
-    def index(self) -> Column | None:
-        """The column without a name that pandas and R write for their row labels."""
-        return next((column for column in self if not column.name and column.head.distinct == len(column.head)), None)
-
-    def without_asides(self) -> Table:
-        return self.without(*(column for column in self if column.name in self.asides))
-
-    def with_role(self, *roles: Role) -> list[Column]:
-        """The columns whose names say that they have one of these roles."""
-        return [column for column in self if parse(column.name).role in roles]
-
     def adding(self, *columns: Column) -> Table:
         return replace(self, columns=[*self.columns, *columns])
 
-    def replacing(self, columns: Mapping[Column, Column]) -> Table:
-        return replace(self, columns=[columns.get(column, column) for column in self])
+    def without(self, *names: str | None) -> Table:
+        unwanted = set(names)
+        return replace(self, columns=[column for column in self if column.name not in unwanted])
 
-    def without(self, *columns: Column | None) -> Table:
-        unwanted = set(columns)
-        return replace(self, columns=[column for column in self if column not in unwanted])
+
+def column_names(titles: Iterable[str]) -> list[str]:
+    """Those that have no name are numbered, from the second."""
+    names, unnamed = [], 0
+    for title in map(tidy, titles):
+        unnamed += not title
+        names.append(title or (UNNAMED if unnamed == 1 else f"(unnamed {unnamed})"))
+    return names
+
+
+def _flattened(name: str, cells: Any) -> Iterator[tuple[str, Any]]:
+    if not pa.types.is_struct(cells.type):
+        yield name, cells
+        return
+    fields = dict(zip((part.name for part in cells.type), cells.flatten(), strict=True))
+    if fields.keys() >= {"type", "values"}:  # how Spark stores a vector
+        yield name, fields["values"]
+    else:
+        yield from (part for key, inner in fields.items() for part in _flattened(f"{name}.{key}", inner))
 
 
 def joined(tables: Sequence[Table]) -> Table:
     """One under the other."""
+    if len(tables) == 1:
+        return tables[0]
     names = dict.fromkeys(column.name for table in tables for column in table)
     remarks = dict.fromkeys(remark for table in tables for remark in table.remarks)
     return replace(tables[0], columns=[_joined_column(name, tables) for name in names], remarks=list(remarks))

@@ -1,0 +1,231 @@
+"""Inferring a plan: each input goes through the rules and the checks, and then all of them together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from reportgen import limits
+from reportgen.evaluation import Note
+from reportgen.formatting import quoted
+from reportgen.loader.checks import TABLE_CHECKS, TASK_CHECKS
+from reportgen.loader.execute import needs_all_rows, obstacle_to_streaming
+from reportgen.loader.folders import Folder
+from reportgen.loader.infer.drafts import Draft, FileDraft, Task
+from reportgen.loader.infer.keys import columns_for
+from reportgen.loader.infer.names import ends_in_id, has_a_use, is_known, names_a_class_list, with_role
+from reportgen.loader.infer.rules import FILE_RULES, TABLE_RULES, TASK_RULES
+from reportgen.loader.infer.splits import may_mark_splits
+from reportgen.loader.inputs import Input, with_distinct_names
+from reportgen.loader.plan import VERSION, Layout, Misfit, Model, Plan, unexplained
+from reportgen.loader.questions import Question, applied
+from reportgen.loader.read.delimited import rows_of
+from reportgen.loader.read.files import NoTable
+from reportgen.loader.read.parts import Columns, Parts
+from reportgen.loader.read.sample import sample
+from reportgen.options import ALL_ROWS, NO_COLUMN, Options
+from reportgen.passes import Runner
+
+SHORT_ROWS = 50_000  # up to here, the columns that are not in use cost little
+LONGEST_ID = 200  # bytes; a column of longer cells is text
+
+
+@dataclass(frozen=True)
+class Planner:
+    inputs: Sequence[Input]
+    truth: Input | None
+    said: Options
+    runner: Runner
+
+    def task(self, options: Options) -> Task | Question:
+        """The finished plan is the task's, and its drafts are those of the inputs that it reads."""
+        plan = Plan(version=VERSION, missing=options.missing, answers=options.answers, common_rows=options.common_rows)
+        plan = plan.having(group=options.group_column, weight=options.weight_column)
+        truth_file = self._opened(self.truth, options, plan) if self.truth else None
+        if isinstance(truth_file, Question):
+            return Question(*truth_file.lines, advice=truth_file.advice)
+        # A folder or *.npy brings the truth file along. Unless it has outputs too, it would be a perfect model.
+        has_outputs = truth_file and with_role(truth_file.table, "prediction", "score")
+        inputs = [own for own in self.inputs if has_outputs or not own.is_same_file(self.truth)] or self.inputs
+        folder, models = Folder(inputs, options), 0
+        if self.runner.is_cluster and (len(folder.candidates) > 1 or truth_file):
+            raise needs_all_rows(
+                "--truth-file" if truth_file else "several inputs (put the models side by side in one)"
+            )
+        for source in folder.candidates:
+            outcome = self._draft(source, options, plan, truth_file, may_stream=len(folder.candidates) == 1)
+            if question := folder.add(source, outcome):
+                return question
+            if (models := models + len(outcome.models if isinstance(outcome, Draft) else ())) > limits.MODELS:
+                return Question(f"There are more than {limits.MODELS} models, the limit.", "Report them in groups.")
+        if isinstance(drafts := folder.results(), Question):
+            return drafts
+        inputs = with_distinct_names([draft.input for draft in drafts])
+        drafts = [replace(draft, input=source) for draft, source in zip(drafts, inputs, strict=True)]
+        task = Task(
+            drafts=tuple(drafts),
+            plan=plan.having("they hold no results to evaluate", skip=folder.skipped_names()),
+            options=options,
+            said=self.said,
+            runner=self.runner,
+        )
+        return applied(
+            (_shared, _options_apply, *TASK_RULES, *TASK_CHECKS, _gathered),
+            task.noting(*folder.notes(), *(note for own in drafts for note in own.notes)),
+        )
+
+    def _opened(self, source: Input, options: Options, plan: Plan) -> Draft | Question:
+        """A draft of its format, with its first rows."""
+        layout, notes = Layout(), tuple[Note, ...]()
+        try:
+            if source.file:
+                member = max(source.file.members, key=lambda own: own.path.stat().st_size)
+                with member.reading():
+                    found = applied(
+                        FILE_RULES,
+                        FileDraft(file=member, layout=layout, options=options, is_part=member is not source.file),
+                    )
+                if isinstance(found, Question):
+                    return found
+                layout, notes = found.layout, found.notes
+            head = source.parts(layout).head
+        except NoTable as error:
+            return Question(*str(error).splitlines(), topic="format")
+        except Misfit as error:
+            if error.field != "delimiter" or options.truth or options.truth_file or _has_known_header(source, layout):
+                raise
+            return Question(*str(error).splitlines(), topic="format")  # ragged lines, as in a log
+        if not len(head):
+            return Question(
+                f"{head.name} has no rows of data.",
+                "Check that the run which writes it has finished.",
+                topic=None if with_role(head, "truth", "prediction", "score") else "content",
+            )
+        head.check_names()
+        return Draft(input=source, table=head, layout=layout, plan=plan, options=options, notes=notes)
+
+    def _draft(
+        self, source: Input, options: Options, plan: Plan, truth_file: Draft | None, may_stream: bool
+    ) -> Draft | Question:
+        if isinstance(draft := self._opened(source, options, plan), Question):
+            return draft
+        parts = source.parts(draft.layout)
+        columns = self._wanted(draft, parts, is_joined=bool(truth_file) or not may_stream)
+        if truth_file:
+            truths = truth_file.input.parts(truth_file.layout)
+            table = truths.held(self._wanted(truth_file, truths, is_joined=True), self.runner)
+            draft = replace(
+                draft.sharing(truth_file=truth_file.layout), truth_input=truth_file.input, truth_table=table
+            )
+        rules = (*TABLE_RULES, *TABLE_CHECKS)
+        if may_stream and not truth_file and parts.held_if_short(columns, self.runner) is None:
+            sampled = replace(draft, table=sample(parts, columns, self.runner))
+            if not (obstacle := _hidden_in_samples(sampled)):
+                found = applied(rules, sampled)
+                if isinstance(found, Question) or not (obstacle := obstacle_to_streaming(found.plan, [found.layout])):
+                    return found
+            if self.runner.is_cluster:
+                raise needs_all_rows(obstacle)
+        return applied(rules, replace(draft, table=parts.held(columns, self.runner)))
+
+    def _wanted(self, draft: Draft, parts: Parts, is_joined: bool) -> Columns:
+        """The columns of a long input that a rule or a check may use, going by its first rows."""
+        head, options = draft.table, draft.options
+        if not parts.expected or 0 < parts.rows * len(head.columns) <= SHORT_ROWS:
+            return None
+        named = {column.name for name in options.columns for column in head.named(name)}
+        is_joined |= bool(options.model_column or columns_for("model", head))
+        wanted = {
+            c.name
+            for c in head
+            if c.name in named
+            or c.is_unnamed
+            or has_a_use(c.name)
+            or ends_in_id(c.name)
+            or names_a_class_list(c.name)
+            or may_mark_splits(c)
+            or (is_joined and c.head.is_unique and not c.head.has_fractions() and c.stored.nbytes < LONGEST_ID * len(c))
+        }
+        if len(wanted) == len(head.columns):
+            return None
+        found = applied(TABLE_RULES, draft)
+        if isinstance(found, Draft):
+            return frozenset(wanted | found.layout.columns())
+        return frozenset(
+            wanted
+            | {
+                c.name
+                for c in head
+                if c.is_wide or c.head.distinct < 500 or c.looks_like_probabilities or len(head.columns) < 4
+            }
+        )
+
+
+def _has_known_header(source: Input, layout: Layout) -> bool:
+    lines = source.file.members[0].start(layout.encoding).splitlines() if source.file and layout.header else [""]
+    return any(map(is_known, next(rows_of(lines[(layout.header or 1) - 1], layout), [])))
+
+
+def _hidden_in_samples(draft: Draft) -> str | None:
+    """Whether rows come again under several models or runs shows only in all of them."""
+    options = draft.options
+    kinds = {"model": options.model_column, "repeat": options.repeat, "variant": options.id}
+    found = (column for kind, asked in kinds.items() if asked != NO_COLUMN for column in columns_for(kind, draft.table))
+    return next((f"the column {quoted(column.name)}" for column in found if column.name not in options.slice), None)
+
+
+def _shared(task: Task) -> Task | Question:
+    """What each draft says about all inputs."""
+    first, *_ = plans = [draft.plan for draft in task.drafts]
+    if single := [
+        draft.name for draft in task.drafts if not draft.plan.multilabel and any(own.multilabel for own in plans)
+    ]:
+        return Question(f"{single[0]} has one label a row, and another input has lists.", "Add --multilabel.")
+    spellings, why = (
+        frozendict({**own.spellings for own in plans}),
+        frozendict({**own.why for own in (*plans, task.plan)}),
+    )
+    return task.having(multilabel=first.multilabel, truth_file=first.truth_file, spellings=spellings, why=why)
+
+
+def _options_apply(task: Task) -> Question | None:
+    """No option is ignored in silence."""
+    options, layouts = task.options, [*(draft.layout for draft in task.drafts), task.plan.truth_file or Layout()]
+    scores = [model.scores for layout in layouts for model in layout.models]
+    unmet = {
+        "--matrix-rows is for a ready confusion matrix, and no input is one.": options.matrix_rows
+        and not any(own.matrix for own in layouts),
+        "--logits needs scores, and no score column was found. Name it with --score.": options.logits
+        and not any(scores),
+        "--score-of is for a lone column of scores, and none was found.": options.score_of
+        and 1 not in map(len, scores),
+        f"--split: no input has a column such as split or subset that holds {options.split!r}.": options.split
+        not in (None, ALL_ROWS)
+        and not any(own.split for own in layouts),
+        "--sheet is for a workbook, and no input is one.": options.sheet and not any(own.sheet for own in layouts),
+        "--encoding is for text, and no input is text.": options.encoding and not any(own.encoding for own in layouts),
+        "--delimiter and --quoting are for delimited text, and no input is that.": (
+            options.delimiter or options.quoting
+        )
+        and not any(own.format == "text" for own in layouts),
+    }
+    for kind in ("fold", "repeat"):
+        if (name := getattr(options, kind)) not in (None, NO_COLUMN) and not any(getattr(own, kind) for own in layouts):
+            task.drafts[0].rows.find(name, f"--{kind}")
+    for kind in ("group", "weight"):
+        if (name := getattr(task.plan, kind)) and not any(draft.rows.get(name) for draft in task.drafts):
+            task.drafts[0].rows.find(name, f"--{kind}")
+    return next((Question(text) for text, is_so in unmet.items() if is_so), None)
+
+
+def _gathered(task: Task) -> Task:
+    """Into the plan, with what holds for several models or files said once."""
+    drafts, layouts = tuple(draft.having(models=_said_once(draft)) for draft in task.drafts), []
+    for _, run in groupby(drafts, lambda draft: unexplained(draft.layout)):
+        first, *others = run
+        layouts.append(first.layout.having(files=tuple(own.input.key for own in (first, *others))))
+    return replace(task, drafts=drafts).having(inputs=tuple(layouts))
+
+
+def _said_once(draft: Draft) -> tuple[Model, ...]:
+    first, *others = (tuple(model.having(where=None) for model in part.models(draft.layout)) for part in draft.parts)
+    return first if all(unexplained(own) == unexplained(first) for own in others) else draft.layout.models

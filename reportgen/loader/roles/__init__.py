@@ -1,1 +1,0 @@
-"""The role of each column in one table. `layout.find_layouts` is the way in."""

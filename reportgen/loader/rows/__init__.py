@@ -1,1 +1,0 @@
-"""From any part of a table to arrays. `reader.TableReader` holds every decision that this takes."""
