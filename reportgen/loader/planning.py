@@ -22,10 +22,11 @@ from reportgen.loader.read.delimited import rows_of
 from reportgen.loader.read.files import NoTable
 from reportgen.loader.read.parts import Columns, Parts
 from reportgen.loader.read.sample import sample
-from reportgen.options import ALL_ROWS, NO_COLUMN, Options
+from reportgen.loader.tables.column import Column
+from reportgen.options import ALL_ROWS, NO_COLUMN, Options, flag
 from reportgen.passes import Runner
 
-SHORT_ROWS = 50_000  # up to here, the columns that are not in use cost little
+SHORT_CELLS, SHORT_BYTES = 50_000, limits.MIB // 4  # up to either, the columns that are not in use cost little
 LONGEST_ID = 200  # bytes; a column of longer cells is text
 
 
@@ -78,7 +79,7 @@ class Planner:
         layout, notes = Layout(), tuple[Note, ...]()
         try:
             if source.file:
-                member = max(source.file.members, key=lambda own: own.path.stat().st_size)
+                member = max(source.file.members, key=lambda own: own.size)
                 with member.reading():
                     found = applied(
                         FILE_RULES,
@@ -109,10 +110,10 @@ class Planner:
         if isinstance(draft := self._opened(source, options, plan), Question):
             return draft
         parts = source.parts(draft.layout)
-        columns = self._wanted(draft, parts, is_joined=bool(truth_file) or not may_stream)
+        columns = _wanted(draft, parts, is_joined=bool(truth_file) or not may_stream)
         if truth_file:
             truths = truth_file.input.parts(truth_file.layout)
-            table = truths.held(self._wanted(truth_file, truths, is_joined=True), self.runner)
+            table = truths.held(_wanted(truth_file, truths, is_joined=True), self.runner)
             draft = replace(
                 draft.sharing(truth_file=truth_file.layout), truth_input=truth_file.input, truth_table=table
             )
@@ -127,37 +128,32 @@ class Planner:
                 raise needs_all_rows(obstacle)
         return applied(rules, replace(draft, table=parts.held(columns, self.runner)))
 
-    def _wanted(self, draft: Draft, parts: Parts, is_joined: bool) -> Columns:
-        """The columns of a long input that a rule or a check may use, going by its first rows."""
-        head, options = draft.table, draft.options
-        if not parts.expected or 0 < parts.rows * len(head.columns) <= SHORT_ROWS:
-            return None
-        named = {column.name for name in options.columns for column in head.named(name)}
-        is_joined |= bool(options.model_column or columns_for("model", head))
-        wanted = {
-            c.name
-            for c in head
-            if c.name in named
-            or c.is_unnamed
-            or has_a_use(c.name)
-            or ends_in_id(c.name)
-            or names_a_class_list(c.name)
-            or may_mark_splits(c)
-            or (is_joined and c.head.is_unique and not c.head.has_fractions() and c.stored.nbytes < LONGEST_ID * len(c))
-        }
-        if len(wanted) == len(head.columns):
-            return None
-        found = applied(TABLE_RULES, draft)
-        if isinstance(found, Draft):
-            return frozenset(wanted | found.layout.columns())
-        return frozenset(
-            wanted
-            | {
-                c.name
-                for c in head
-                if c.is_wide or c.head.distinct < 500 or c.looks_like_probabilities or len(head.columns) < 4
-            }
-        )
+
+def _wanted(draft: Draft, parts: Parts, is_joined: bool) -> Columns:
+    """The columns of a long input that a rule or a check may use, going by its first rows."""
+    head, options, file = draft.table, draft.options, draft.input.file
+    if not parts.expected or 0 < parts.rows * len(head.columns) <= SHORT_CELLS or (file and file.size <= SHORT_BYTES):
+        return None
+    is_joined |= bool(options.model_column or columns_for("model", head))
+    wanted = {column.name for name in options.columns for column in head.named(name)}
+    wanted |= {column.name for column in head if _may_have_a_role(column) or (is_joined and _may_be_ids(column))}
+    if len(wanted) == len(head.columns):
+        return None
+    if isinstance(found := applied((*TABLE_RULES, *TABLE_CHECKS), draft), Draft):
+        return wanted | found.layout.columns()
+    few = (c for c in head if c.is_wide or c.head.distinct < 500 or c.looks_like_probabilities or len(head.columns) < 4)
+    return wanted | {column.name for column in few}
+
+
+def _may_have_a_role(column: Column) -> bool:
+    name = column.name
+    return (
+        column.is_unnamed or has_a_use(name) or ends_in_id(name) or names_a_class_list(name) or may_mark_splits(column)
+    )
+
+
+def _may_be_ids(column: Column) -> bool:
+    return column.head.is_unique and not column.head.has_fractions() and column.stored.nbytes < LONGEST_ID * len(column)
 
 
 def _has_known_header(source: Input, layout: Layout) -> bool:
@@ -180,33 +176,25 @@ def _shared(task: Task) -> Task | Question:
         draft.name for draft in task.drafts if not draft.plan.multilabel and any(own.multilabel for own in plans)
     ]:
         return Question(f"{single[0]} has one label a row, and another input has lists.", "Add --multilabel.")
-    spellings, why = (
-        frozendict({**own.spellings for own in plans}),
-        frozendict({**own.why for own in (*plans, task.plan)}),
-    )
+    spellings = frozendict({**own.spellings for own in plans})
+    why = frozendict({**own.why for own in (*plans, task.plan)})
     return task.having(multilabel=first.multilabel, truth_file=first.truth_file, spellings=spellings, why=why)
 
 
 def _options_apply(task: Task) -> Question | None:
     """No option is ignored in silence."""
     options, layouts = task.options, [*(draft.layout for draft in task.drafts), task.plan.truth_file or Layout()]
-    scores = [model.scores for layout in layouts for model in layout.models]
-    unmet = {
-        "--matrix-rows is for a ready confusion matrix, and no input is one.": options.matrix_rows
-        and not any(own.matrix for own in layouts),
-        "--logits needs scores, and no score column was found. Name it with --score.": options.logits
-        and not any(scores),
-        "--score-of is for a lone column of scores, and none was found.": options.score_of
-        and 1 not in map(len, scores),
-        f"--split: no input has a column such as split or subset that holds {options.split!r}.": options.split
-        not in (None, ALL_ROWS)
-        and not any(own.split for own in layouts),
-        "--sheet is for a workbook, and no input is one.": options.sheet and not any(own.sheet for own in layouts),
-        "--encoding is for text, and no input is text.": options.encoding and not any(own.encoding for own in layouts),
-        "--delimiter and --quoting are for delimited text, and no input is that.": (
-            options.delimiter or options.quoting
-        )
-        and not any(own.format == "text" for own in layouts),
+    widths = [len(model.scores) for layout in layouts for model in layout.models]
+    is_text = any(own.format == "text" for own in layouts)
+    uses = {
+        "matrix_rows": ("a ready confusion matrix", any(own.matrix for own in layouts)),
+        "logits": ("scores, which --score names", any(widths)),
+        "score_of": ("a lone column of scores", 1 in widths),
+        "split": (f"a column such as split or subset that holds {options.split!r}", any(own.split for own in layouts)),
+        "sheet": ("a workbook", any(own.sheet for own in layouts)),
+        "encoding": ("text", any(own.encoding for own in layouts)),
+        "delimiter": ("delimited text", is_text),
+        "quoting": ("delimited text", is_text),
     }
     for kind in ("fold", "repeat"):
         if (name := getattr(options, kind)) not in (None, NO_COLUMN) and not any(getattr(own, kind) for own in layouts):
@@ -214,7 +202,10 @@ def _options_apply(task: Task) -> Question | None:
     for kind in ("group", "weight"):
         if (name := getattr(task.plan, kind)) and not any(draft.rows.get(name) for draft in task.drafts):
             task.drafts[0].rows.find(name, f"--{kind}")
-    return next((Question(text) for text, is_so in unmet.items() if is_so), None)
+    for name, (need, is_met) in uses.items():
+        if getattr(options, name) not in (None, False, ALL_ROWS) and not is_met:
+            return Question(f"{flag(name)} needs {need}, and no input has that.")
+    return None
 
 
 def _gathered(task: Task) -> Task:

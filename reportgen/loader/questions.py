@@ -85,6 +85,8 @@ def _obstacle(attempt: Attempt[object], said: Options, followed: list[Advice]) -
         return str(error).partition("\n")[0]
     if not isinstance(outcome, Question):
         return None
+    if len(followed) == MOST_STEPS or any(own.is_final for own in outcome.advice):  # a check doubts this reading
+        return outcome.lines[0]
     taken = {own.option for own in followed} - {"missing"}
-    further = [own for own in outcome.advice if own.option not in taken and len(followed) < MOST_STEPS]
+    further = [own for own in outcome.advice if own.option not in taken]
     return outcome.lines[0] if all(_obstacle(attempt, said, [*followed, own]) for own in further) else None

@@ -201,8 +201,8 @@ def test_requirements_against_another_model(candidate, rule, passed):
         ({"weight": "bad"}, "row 1: “-1”.* is not a weight"),
         ({"slice": "name"}, "500"),
         ({"logits": True, "score": "y_pred", "pred": "y_true"}, "both"),
-        ({"matrix_rows": "actual"}, "no input is one"),
-        ({"sheet": "x"}, "no input is one"),
+        ({"matrix_rows": "actual"}, "no input has that"),
+        ({"sheet": "x"}, "no input has that"),
     ],
 )
 def test_no_option_is_ignored(options, message):

@@ -109,6 +109,7 @@ SAME_AS_BINARY = {
         "predicted_kind_probs": [[{"label": "spam", "prob": s}, {"label": "ham", "prob": 1 - s}] for s in S],
     },
     "details of the prediction": {**BINARY, "prediction_info": '{"cached": 1}'},
+    "the raw answer too": {**BINARY, "prediction_text": P.map("The answer is {}.".format)},
     "numbers of classes called ids": {"true_id": T, "pred_id": P, "prob": S},
     "classes called like other columns": {"y_true": T.map({0: "model", 1: "id"}), "model": 1 - S, "id": S},
     "the truth again, one-hot": {**BINARY, "true_0": 1 - T, "true_1": T},

@@ -6,7 +6,7 @@ from reportgen.loader.questions import Rule
 
 TABLE_CHECKS: tuple[Rule[Draft], ...] = (
     accounted.placeholder_labels,
-    accounted.counts_without_labels,
+    accounted.labels_written_once,
     unused.counts,
     unused.runs,
     unused.groups_and_weights,

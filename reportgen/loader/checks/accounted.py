@@ -51,16 +51,14 @@ def _known_labels(draft: Draft, true: set[str]) -> Iterator[str]:
             yield from true
 
 
-def counts_without_labels(draft: Draft) -> Question | None:
-    """A pivot table writes a label once, above empty cells. Their counts would be left out, or taken as wrong."""
-    if not draft.layout.count or draft.layout.matrix:
-        return None
-    for name in (name for role in ("truth", "prediction") for name in draft.layout.roles().get(role, ())):
-        column = draft.rows.find(name, "truth")
-        written = column.coded.codes[~column.is_among({""})].tolist()
-        if len(written) == len(set(written)) < len(column) - 1:
+def labels_written_once(draft: Draft) -> Question | None:
+    """A pivot table writes a label once, above empty cells. Their rows would be left out, or taken as wrong."""
+    roles = () if draft.plan.multilabel else ("truth", "prediction") if draft.layout.count else ("truth",)
+    for name in (name for role in roles for name in draft.layout.roles().get(role, ())):
+        column = draft.rows.truths[name] if name in draft.rows.truths.names else draft.rows.table[name]
+        if "" in column.coded.texts and 1 < len(column.labels) == (~column.is_among({""})).sum() < len(column) - 1:
             return Question(
-                f"{draft.name}: {quoted(name)} names each label once, and is empty on other lines of counts.",
+                f"{draft.name}: {quoted(name)} names each label once, and is empty on the other lines.",
                 "Repeat the label on every line that it is meant for.",
             )
     return None

@@ -33,10 +33,11 @@ def counts(draft: Draft) -> Question | None:
         return None
     keys = [column for column in table if column.name in layout.columns() - {layout.id} and column not in outputs]
     free = [column for column in draft.unused(table) if not column.is_unnamed and not column.is_wide]
-    for column in sorted(free, key=lambda column: not is_named(column.name, "count"))[:MOST_TRIED]:
+    for column in sorted(free, key=lambda column: not is_named(column.name, "amount"))[:MOST_TRIED]:
         categories = [own for own in free if own is not column and own.head.distinct <= len(table) / 2]
         beside = [[], [own for own in categories if own.head.numbers is None], categories]
-        is_called = is_named(column.name, "count")
+        is_diagonal = len(free) == 1 and combinations(*keys) == len(table)  # no test set has one row a class
+        is_called = is_diagonal or is_named(column.name, "amount")
         if _may_count(column, draft) and any(_occur_once(keys + own, outputs, is_called) for own in beside):
             return Question(
                 f"{table.name}: no combination of labels comes twice, "
@@ -56,7 +57,7 @@ def _may_count(column: Column, draft: Draft) -> bool:
     values = numerals.numbers(column.head.cells, whole=True)
     if values is None or not ((values >= 0) & (values % 1 == 0)).all() or values.max() <= 1:
         return False
-    return is_named(column.name, "count") or not (counts_lines(column, draft.rows.table) or ends_in_id(column.name))
+    return is_named(column.name, "amount") or not (counts_lines(column, draft.rows.table) or ends_in_id(column.name))
 
 
 def _occur_once(keys: list[Column], outputs: list[Column], is_called: bool) -> bool:

@@ -39,11 +39,9 @@ def runs(draft: FileDraft) -> FileDraft | None:
 
 
 def _has_few_lines(draft: FileDraft) -> bool:
-    return (
-        draft.file.start(draft.layout.encoding, limits.MODELS + 1).count("\n") <= limits.MODELS
-        and "[" in draft.start
-        and draft.file.path.stat().st_size < limits.UNPACKED_BYTES
-    )
+    if "[" not in draft.start or draft.file.size >= limits.UNPACKED_BYTES:
+        return False
+    return draft.file.start(draft.layout.encoding, limits.MODELS + 1).count("\n") <= limits.MODELS
 
 
 def _lengths(arrays: Mapping[str, Any], *roles: Role) -> dict[str, int]:

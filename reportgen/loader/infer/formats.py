@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import islice
+from typing import NamedTuple
 
 lazy import chardet
 
@@ -49,7 +50,7 @@ def format_by_ending(draft: FileDraft) -> FileDraft | Question:
     file = draft.file
     if file.ending in PICKLES:
         return pickle_refusal(file.name)
-    if file.path.is_file() and not file.path.stat().st_size:
+    if file.path.is_file() and not file.size:
         raise file.empty()
     return draft.having(format=FORMATS.get(file.ending, "text"))
 
@@ -86,17 +87,12 @@ def encoding_of(file: File) -> str | None:
 
 
 def unread_format(draft: FileDraft) -> Question | None:
-    if (
-        draft.file.path.is_file()
-        and draft.file.path.stat().st_size < 500
-        and draft.file.path.read_bytes().startswith(b"version https://git-lfs")
-    ):
-        return Question(
-            f"{draft.file.name} is a Git LFS pointer, not the file itself.", "Fetch it with `git lfs pull`."
-        )
+    file = draft.file
+    if file.path.is_file() and file.size < 500 and file.path.read_bytes().startswith(b"version https://git-lfs"):
+        return Question(f"{file.name} is a Git LFS pointer, not the file itself.", "Fetch it with `git lfs pull`.")
     for start, (what, advice) in UNREAD.items() if draft.layout.encoding else ():
         if re.match(start, draft.start[:10_000], re.MULTILINE):
-            return Question(f"{draft.file.name} is {what}.", advice, topic="format" if "XML" in what else "content")
+            return Question(f"{file.name} is {what}.", advice, topic="format" if "XML" in what else "content")
     return None
 
 
@@ -127,11 +123,9 @@ def delimiter(draft: FileDraft) -> FileDraft | None:
         for mark in DELIMITERS
     }
     best = max(fits, key=fits.__getitem__)
-    return (
-        draft.having("it splits the lines evenly", delimiter=best)
-        if fits[best][0]
-        else draft.having("a line is one cell", delimiter="")
-    )
+    if not fits[best].is_possible:
+        return draft.having("a line is one cell", delimiter="")
+    return draft.having("it splits the lines evenly", delimiter=best)
 
 
 def _sample(text: str, format: Format) -> tuple[list[Row], list[int]]:
@@ -141,19 +135,28 @@ def _sample(text: str, format: Format) -> tuple[list[Row], list[int]]:
     return [row for row, _ in found], [1, *(line for _, line in found)]
 
 
-def _fit(mark: str, sample: list[Row], options: Options) -> tuple[bool, bool, float]:
-    """How well a delimiter explains the rows."""
+class Fit(NamedTuple):
+    """How well a delimiter explains the rows. The fields decide in this order."""
+
+    is_possible: bool
+    has_known_header: bool = False
+    evenness: float = 0
+    splits_first_line: bool = False
+
+
+def _fit(mark: str, sample: list[Row], options: Options) -> Fit:
     rows, asked = [row for row in sample if not can_skip(row)], {options.truth, *options.pred, *options.score}
     width, times = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-    ends = (row[:20] + row[20:][-20:] for row in sample[:PREAMBLE] if len(row) > 1)  # type: ignore[operator]
+    ends = ([*row[:20], *row[20:][-20:]] for row in sample[:PREAMBLE] if len(row) > 1)
     named = max((sum(is_known(cell) or cell in asked for cell in row) for row in ends), default=0)
-    regular = width > 1 and times >= 0.6 * len(rows)
-    if mark == " ":  # labels hold spaces too, so these need a header or numbers to count
-        regular = regular and (named > 0 or all(is_fraction(cell) or cell[:1].isdigit() for cell in rows[-1][1:]))
-        return regular, regular and named > 1, 0
-    if mark == "," and width == 2 and len(rows[0]) == 1 and rows[-1][1].isdigit():
-        return False, False, 0  # one column of decimal commas
-    return regular or named > 1, named > 1, round(times / len(rows), 1) if regular else 0
+    if width < 2 or times < 0.6 * len(rows):
+        return Fit(named > 1 and mark != " ", named > 1)
+    last = next(row for row in reversed(rows) if len(row) == width)
+    if mark == " " and not (named or all(is_fraction(cell) or cell[:1].isdigit() for cell in last[1:])):
+        return Fit(False)  # labels hold spaces too
+    if mark == "," and width == 2 and len(rows[0]) == 1 and last[1].isdigit():
+        return Fit(False)  # one column of decimal commas
+    return Fit(True, named > 0, round(times / len(rows), 1), len(rows[0]) == width)
 
 
 def sheet(draft: FileDraft) -> FileDraft | Question | None:

@@ -31,14 +31,22 @@ from reportgen.loader.tables.spelling import (
 from reportgen.loader.tables.table import Table
 
 TOP = re.compile(r"(?i)(?<![a-z])(top[_ -]?)(k|\d+)(?![a-z\d])")
+ANSWER_KEYS = ("label", "class", "category", "answer", "prediction")
 
 
 def mappings(draft: Draft) -> Draft | None:
     """Cells such as {"cat": 0.9, "dog": 0.1}, in a column of scores or predictions."""
     asked = [draft.table.get(name) for name in (*draft.options.score, *draft.options.pred)]
     outputs = [c for c in draft.table if c in asked or parse(c.name).role in ("score", "prediction")]
-    found = {c.name: _unfolding(c) for c in outputs if any(map(mapping_in, c.stored.slice(0, 20).to_pylist()))}
+    found = {c.name: _unfolding(c) for c in outputs if any(map(_maps_labels, c.stored.slice(0, 20).to_pylist()))}
     return draft.having("its cells map labels to scores", unfold=frozendict(found)) if found else None
+
+
+def _maps_labels(cell: object) -> bool:
+    """An object such as {"label": 1} wraps a prediction instead."""
+    mapping = mapping_in(cell) or {}
+    whole = [key for key, score in mapping.items() if score.is_integer()]
+    return bool(mapping) and not any(len(mapping) == 1 or squashed(key) in ANSWER_KEYS for key in whole)
 
 
 def _unfolding(column: Column) -> Unfolding:

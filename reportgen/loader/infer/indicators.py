@@ -11,7 +11,7 @@ from reportgen.loader.execute.labels import indicators_in
 from reportgen.loader.infer.drafts import Draft
 from reportgen.loader.infer.families import Family
 from reportgen.loader.infer.forms import predicts
-from reportgen.loader.infer.names import Template, around, parse, with_role
+from reportgen.loader.infer.names import Template, around, may_be_a_feature, parse, with_role
 from reportgen.loader.plan import Labels
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.spelling import sorted_order, squashed
@@ -52,7 +52,9 @@ def truth_in_columns(draft: Draft) -> Draft | None:
 def truth_per_label(table: Table, truths: Table | None) -> dict[str, Column]:
     """Columns of 0 and 1 that are in the truth file, are named as true, or have an output named after them."""
     marked = [column for column in truths or table if not column.is_unnamed and holds_indicators(column)]
-    named = {_label(column.name): column for column in marked if truths or parse(column.name).role == "truth"}
+    true = marked if truths else with_role(marked, "truth")
+    firm = [column for column in true if not may_be_a_feature(column)]  # not is_gold, beside true_cat and true_dog
+    named = {_label(column.name): column for column in (firm if len(firm) > 1 and not truths else true)}
     if len(named) > 1:
         return named
     labels = {column: (column.name, _FILLER_FIRST.sub("", column.name)) for column in marked}

@@ -74,7 +74,8 @@ def join(draft: Draft) -> Draft | Question | None:
             return by(alike, key, "both files have it, and it is unique")
     if own and other:
         return by(own, other, "each is named as an id")
-    for ids, true_ids in product(keys_of(results), keys_of(truths)):
+    pairs = product(keys_of(results), keys_of(truths))
+    for ids, true_ids in sorted(pairs, key=lambda pair: sum(map(counts_lines, pair, (results, truths), strict=True))):
         are_first = ids in (own, results.columns[0]) and true_ids in (other, truths.columns[0])
         if (found := _as_ids(ids, true_ids, results, truths, are_first)) is not False:
             return by(ids, true_ids, "both list the same distinct values") if found is True else found

@@ -144,7 +144,9 @@ def _view(draft: Draft, table: Table, truth: Column, predictions: list[Column]) 
             dropped.add(column.name)  # it only adds the runners-up
         else:
             forms[column.name] = rankings[column][0]
-    read = {name: _as_classes(name, draft.labels(table, form), truth) for name, form in forms.items()}
+    # Beside the plain prediction, a text that wraps a class is that model's raw answer, and no second model.
+    is_parsed = not asked and any(not parse(c.name).affix and _holds_classes(c, truth) for c in predictions)
+    read = {name: _as_classes(name, draft.labels(table, form), truth, is_parsed) for name, form in forms.items()}
     widths = {width for _, width in rankings.values()}
     ranked = {c.name: c.vectors for c in with_role(table, "score") if c.width in widths and c.vectors is not None}
     confidences = {
@@ -182,9 +184,13 @@ def _plain_or_one_hot(column: Column, truth: Column, stated: list[str]) -> dict[
     )
 
 
-def _as_classes(name: str, predicted: Column, truth: Column) -> Column:
+def _holds_classes(column: Column, truth: Column) -> bool:
+    return not column.is_wide and column.head.share_among(truth.labels) > 0.5
+
+
+def _as_classes(name: str, predicted: Column, truth: Column, is_parsed: bool) -> Column:
     """With a true class in place of each text that wraps or names it, which shows that the column predicts them."""
-    if predicted.head.share_among(truth.labels) > 0.5:
+    if is_parsed or _holds_classes(predicted, truth):
         return predicted if name == predicted.name else Column(name, predicted.stored)
     return Column(name, naming_classes(predicted, truth).stored)
 

@@ -38,6 +38,7 @@ WHOLE_NAMES: dict[Role, list[str]] = {
 }
 # A name with one of these beside its role word describes the predictions, and is no model's.
 ABOUT_PREDICTIONS = "correct iscorrect right wrong error match time date id std var rank count threshold type"
+NOT_A_SUBJECT = ("is", "has", "positive", "negative")  # as in true_positive, which is no truth
 OTHERS = {
     "id": "id ids rowid rowids row rowindex index idx uid uuid key instance filename file path unnamed0",
     "firm id": "id ids rowid rowids row rowindex uid uuid filename",  # these cannot repeat by chance
@@ -47,6 +48,7 @@ OTHERS = {
     "variant": "run trial epoch checkpoint arm method system variant version experiment",
     "fold": "fold folds kfold cvfold foldid resample",
     "count": "count counts n freq frequency",
+    "amount": "count counts n freq frequency cases total size num number occurrences rows samples",  # only asked about
     "share": "percent percentage prop proportion share pct",
     "person": "patient patientid subject subjectid participant participantid speaker speakerid personid userid "
     "customerid clientid accountid householdid authorid sessionid group groups groupid",
@@ -87,6 +89,12 @@ def is_firm(name: str) -> bool:
     parsed = parse(name)
     is_said = not parsed.weakness and _whole_name(name) is None and not (parsed.role == "truth" and parsed.affix)
     return (parsed.role is not None and is_said) or squashed(name) == "ytest"
+
+
+def may_be_a_feature(column: Column) -> bool:
+    """A yes-or-no column such as is_gold or true_positive, unlike actual_churn."""
+    sounds_like_one = "gold" in squashed(column.name) or squashed(parse(column.name).affix) in NOT_A_SUBJECT
+    return sounds_like_one and column.labels <= {"0", "1", "yes", "no"}
 
 
 def ends_in_id(name: str) -> bool:

@@ -80,8 +80,8 @@ def _doubt(task: Task, truth: np.ndarray) -> str | None:
 
 def reordered_column(one: Table, other: Table) -> str | None:
     """A column of both tables that has the same values, but not in the same rows."""
-    for column in one:
-        if not column.is_wide and (alike := other.get(column.name)) and not column.head.agrees_with(alike.head).all():
+    for column in (own for own in one if not own.is_wide and not own.is_unnamed):
+        if (alike := other.get(column.name)) and not column.head.agrees_with(alike.head).all():
             own, others = (id_text(c).sort() for c in (column, alike))
             if own.equals(others):
                 return column.name

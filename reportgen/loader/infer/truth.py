@@ -10,13 +10,12 @@ from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.infer.drafts import Draft
 from reportgen.loader.infer.forms import class_list_in, form_of_truth
 from reportgen.loader.infer.indicators import truth_per_label
-from reportgen.loader.infer.names import PROBABILITY, Role, is_named, parse, with_role
+from reportgen.loader.infer.names import PROBABILITY, Role, is_named, may_be_a_feature, parse, with_role
 from reportgen.loader.questions import Advice, Question
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.spelling import is_plain, squashed
 from reportgen.loader.tables.table import Table
 
-NOT_A_SUBJECT = ("is", "has", "positive", "negative")
 _TARGET_WORD = re.compile(r"(?i)^(target|label|y)[_ .]|[_ .](target|label)$")
 
 
@@ -125,15 +124,9 @@ def _named_with_affix(table: Table, named: list[Column]) -> list[Column]:
     affixed = [column for column in named if parse(column.name).affix and not column.has_fractions()]
     if backed := [column for column in _named_by_outputs(table, "score") if column in affixed]:
         return backed
-    affixed = [column for column in affixed if not _may_be_a_feature(column)]
+    affixed = [column for column in affixed if not may_be_a_feature(column)]
     rivals = [c for c in named if parse(c.name).weakness and squashed(c.name) != "correct" and not c.has_fractions()]
     return affixed and affixed + rivals
-
-
-def _may_be_a_feature(column: Column) -> bool:
-    """A yes-or-no column such as is_gold or true_positive, unlike actual_churn."""
-    sounds_like_one = "gold" in squashed(column.name) or squashed(parse(column.name).affix) in NOT_A_SUBJECT
-    return sounds_like_one and column.labels <= {"0", "1", "yes", "no"}
 
 
 def _named_by_outputs(table: Table, role: Role) -> list[Column]:

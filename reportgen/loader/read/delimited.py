@@ -120,11 +120,12 @@ class Dialect:
         if data.count(b'"') % 2 and "\n" in cells.column(-1)[-1].as_py().strip() and not data.rstrip().endswith(b'"'):
             raise Misfit(f"{self.file.name} has a quote that is never closed.", advice, field="quoting")
         lines = self._parsed(data, wanted, lambda row: "skip", has_quotes=False)
+        ragged = len(lines) < len(data.strip().splitlines())
         categories = [index for index, own in enumerate(cells.columns) if len(pc.unique(own)) <= max(len(own) / 2, 2)]
-        for index in categories:  # a line is a row if it has values that other rows have
+        for index in categories if ragged else ():  # among ragged lines, a row has values that other rows have
             known = pc.unique(cells.column(index)).drop_null()
             lines = lines.filter(pc.is_in(lines.column(index), known.filter(pc.not_equal(known, ""))))
-        if categories and len(lines) > len(cells):
+        if (categories if ragged else len(self.names) > 1) and len(lines) > len(cells):
             raise Misfit(
                 f"{self.file.name}: stray quotes swallow {len(lines) - len(cells):,} lines that look like rows.",
                 advice,

@@ -95,6 +95,11 @@ class File(Remembering):
         return [File(path, f"{self.name}/{path.relative_to(self.path).as_posix()}") for path in paths]
 
     @property
+    def size(self) -> int:
+        """In bytes, on disk."""
+        return sum(member.path.stat().st_size for member in self.members)
+
+    @property
     def is_plain(self) -> bool:
         """Whether the content lies on disk as it is."""
         return self.path.suffix.lower() not in COMPRESSIONS and self.path.is_file()

@@ -87,7 +87,7 @@ def text_parts(file: File, encoding: str | None, first: Block, parse: Callable[[
         with file.reading():
             yield from (partial(parse, block.by_reference(), columns) for block in file.blocks(encoding))
 
-    size = file.path.stat().st_size * (1 if file.is_plain else 4)
+    size = file.size * (1 if file.is_plain else 4)
     return Parts(parse(first.shortened(), None), each, size // files.BLOCK_BYTES + 1)
 
 

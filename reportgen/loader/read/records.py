@@ -53,7 +53,8 @@ def _text(value: Any) -> str | None:
     if value is None or (isinstance(value, float) and value != value):
         return None
     if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
+        text = value.decode(errors="surrogateescape")
+        return text if text.isprintable() else value.hex()
     is_nested = isinstance(value, dict | list | tuple)
     text = json.dumps(value, ensure_ascii=False, skipkeys=True, default=_listed) if is_nested else str(value)
     return text if text.isascii() else text.encode(errors="replace").decode()
