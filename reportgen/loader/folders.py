@@ -20,9 +20,11 @@ ANY_CONTENT = (".txt", ".dat", ".json", ".npy", ".npz", ".zip", *PICKLES)  # oth
 _NAMES_PREDICTIONS = re.compile(r"(?i)^(preds|predictions)|pred(s|ictions?)?$")
 _NAMES_LABELS = re.compile(r"(?i)label|target|^y[_-]?(val|dev)")
 _NAMES_A_SUMMARY = re.compile(r"(?i)conf|matri|crosstab|metric|summary|eval|report|stats|(?<![a-z])cm(?![a-z])")
-_FAILURE = re.compile(
-    r"""(?i)\A\W{0,9}(\w*(error|exception)["']?(:| in\b)|traceback \(|killed\b"""
-    r"""|segmentation fault|fatal:|[45]\d\d:? [a-z]+ [a-z])"""
+_NAMES_DATA = re.compile(r"(?i)label|target|tru|gold|actual|answer|solution|key|test|val|dev|data|^(y|gt|ids?)\b")
+_FAILURE = re.compile(  # a message at the start, or as a field
+    r"""(?isx) \A\W{0,9} (\w*(error|exception)(["']?:|[ ]in\b|,\D*\n) | traceback[ ]\( | killed\b
+                          | segmentation[ ]fault | fatal: | [45]\d\d:?[ ][a-z]+[ ][a-z])
+    | \A.{0,200} ("(error|exception)":\s*("\w|\{) | (^|[\n,:])\s*"?(failed|error)"?(,[ ]?"?[a-z]+[ ]|\s*\}))"""
 )
 _NO_HEADER = re.compile(r"\A\s*(?!#)([^\s,;|]+ ){3}|\A[^\r\n]*\s*\Z")  # a sentence, or a single line
 
@@ -40,7 +42,7 @@ class Folder:
         """The question, if it stops the run."""
         if isinstance(outcome, Draft):
             self.drafts.append(outcome)
-        elif source.in_folder and outcome.topic in ("format", "content", "orientation"):
+        elif source.in_folder and outcome.topic in ("format", "content", "labels", "orientation"):
             self.skipped[source] = outcome
         else:
             may_be_no_model = source.in_folder and len(self.candidates) > 1 and outcome.topic
@@ -64,22 +66,19 @@ class Folder:
         matrices = [*self._skip([own for own in self.drafts if own.layout.matrix]), *unclear]
         read = [own.input.file.path for own in self.drafts if own.input.file]
         for source, question in questions.items():
-            if source.file and (
-                _is_named_as_a_model(source.file.path, read) or _has_failed(source.file, question, read)
-            ):
+            file = source.file
+            if file and (_is_named_as_a_model(file.path, read) or _has_failed(file, question, read)):
                 return question.adding(IF_NO_MODEL)
-        for file in (
-            own.file for own in matrices if own.file and self.options.require and not _is_summary(own.file, read)
-        ):
-            return Question(
-                f"{file.name} is a confusion matrix among files of rows, so --require would pass over it.",
-                "Give the files to judge one by one.",
-            )
-        for name in self._runs_without_results() if self.options.require else ():
-            return Question(
-                f"{name} looks like a run and holds no results, so --require would pass over it.", IF_NO_MODEL
-            )
-        return self.drafts
+        return (self._passed_over(matrices, read) if self.options.require else None) or self.drafts
+
+    def _passed_over(self, matrices: list[Input], read: list[Path]) -> Question | None:
+        for name in (own.name for own in matrices if own.file and not _is_summary(own.file, read)):
+            problem = f"{name} is a confusion matrix among files of rows, so --require would pass over it."
+            return Question(problem, "Give the files to judge one by one.")
+        for name in self._runs_without_results():
+            problem = f"{name} looks like a run and holds no results, so --require would pass over it."
+            return Question(problem, IF_NO_MODEL)
+        return None
 
     def _skip(self, drafts: list[Draft]) -> list[Input]:
         """Those that lie in a folder, unless these are all there is."""
@@ -143,10 +142,12 @@ def _has_failed(file: File, question: Question, read: Sequence[Path]) -> bool:
     is_for_tables = file.ending not in ANY_CONTENT
     if question.topic == "format":
         return is_for_tables or (is_like_results and FORMATS.get(file.ending) != "text")
-    if FORMATS.get(file.ending) not in ("text", "json") or not (is_like_results or is_for_tables):
+    if question.topic == "labels":
+        return is_like_results and not _NAMES_DATA.search(file.path.stem)
+    if (format := FORMATS.get(file.ending)) != "json" and (format != "text" or not (is_like_results or is_for_tables)):
         return False
-    start = file.members[0].start(None)
-    return bool(_FAILURE.match(start) or (is_for_tables and FORMATS[file.ending] == "text" and _NO_HEADER.match(start)))
+    start = file.members[0].start(None)[:10_000]
+    return bool(_FAILURE.match(start) or (is_for_tables and format == "text" and _NO_HEADER.match(start)))
 
 
 def _is_summary(matrix: File, read: Sequence[Path]) -> bool:

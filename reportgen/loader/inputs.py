@@ -20,8 +20,8 @@ from reportgen.loader.tables.table import Table
 from reportgen.settings import FILE_NAME
 from reportgen.signatures import is_signed
 
-# How Spark, Dask, Arrow and Hugging Face name the parts of one table; and how DuckDB and Polars number theirs.
-PART = re.compile(r"part[-._]?\d.*|.*-\d+-of-\d+.*|[0-9a-f]{32}-\d+.*")
+# How Spark, Hugging Face, Arrow, BigQuery and Dask name the parts of a table; and how DuckDB and Polars number theirs.
+PART = re.compile(r"part[-._]?\d.*|.*-\d+-of-\d+.*|[0-9a-f]{32}-\d+.*|.*-\d{12}\..*|\d+\.part.*")
 NUMBERED_PART = re.compile(r"data_[0-9a-f-]+|[0-9a-f]{8}")
 
 

@@ -37,9 +37,9 @@ def from_toml(text: str, name: str) -> Plan:
     except msgspec.ValidationError as error:
         unknown = re.search(r"unknown field `(.*?)`", str(error))
         known = (key for kind in (Plan, Layout, Model, Labels, Matrix) for key in kind.__struct_encode_fields__)
-        raise InputError(
-            f"The plan {name} is not valid: {error}.{did_you_mean(unknown[1], known) if unknown else ''}"
-        ) from None
+        hint = did_you_mean(unknown[1], set(known) - {unknown[1]}) if unknown else ""
+        advice = "docs/input.md lists the fields of each table, and their values."
+        raise InputError(f"The plan {name} is not valid: {error}.{hint}", advice) from None
 
 
 def _in_full(content: Any, key: str = "") -> Any:

@@ -10,8 +10,9 @@ from reportgen.options import ALL_ROWS, NO_COLUMN, Options, flag, is_repeatable
 
 MOST_STEPS = 3  # questions in a row that advice may lead through
 
-# In a folder these are told apart: a file that is no table, holds other things, lacks labels, or is an unclear matrix.
-type Topic = Literal["format", "content", "truth", "orientation"]
+# In a folder these are told apart: a file that is no table, holds other things, holds only the true labels, lacks them,
+# or is an unclear matrix.
+type Topic = Literal["format", "content", "labels", "truth", "orientation"]
 type Attempt[Result] = Callable[[Options, Options], Result | Question]  # with options, and those that the user said
 type Rule[State] = Callable[[State], State | Question | None]
 
@@ -35,13 +36,18 @@ class Advice:
         elif value in (NO_COLUMN, ALL_ROWS) or self.option in ("matrix_rows", "answers"):
             typed = f"{name} {value}"
         else:
-            typed = f"{name}={shlex.quote(value)}" if value.startswith("-") else f"{name} {value!r}"
+            typed = f"{name}={shlex.quote(value)}" if value.startswith("-") else f"{name} {_in_quotes(value)}"
         return f"{typed} {self.condition}".strip()
 
     def added_to(self, options: Options) -> Options:
         is_one_more = is_repeatable(self.option) and isinstance(self.value, str)
         value = (*getattr(options, self.option), self.value) if is_one_more else self.value
         return replace(options, **{self.option: value})  # type: ignore[arg-type]
+
+
+def _in_quotes(value: str) -> str:
+    """For a shell. A plain word gets quotes too, which sets it apart from the sentence."""
+    return f"'{value}'" if shlex.quote(value) == value else shlex.quote(value)
 
 
 class Question:

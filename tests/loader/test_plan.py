@@ -53,6 +53,7 @@ def test_next_weeks_file_has_another_name_more_rows_and_more_columns(files, pinn
         (FRAME.drop(columns="y_pred"), "prediction"),
         (FRAME.drop(columns="y_score"), "scores"),
         (FRAME.assign(y_true=FRAME.y_true + 1), "classes"),
+        (FRAME.to_csv(sep=";"), "delimiter"),
         (FRAME.assign(y_pred="maybe"), "classes"),
         (FRAME.assign(y_score=100 * FRAME.y_score), "scale"),
     ],
@@ -60,6 +61,12 @@ def test_next_weeks_file_has_another_name_more_rows_and_more_columns(files, pinn
 def test_a_file_that_no_longer_fits_names_the_field(files, pinned, later, field):
     with pytest.raises(InputError, match=f"`{field}` in the plan"):
         evaluation(files({"r.csv": later}), plan=pinned)
+
+
+def test_probabilities_do_not_pass_for_logits():
+    plan = reportgen.plan(FRAME.assign(y_score=FRAME.y_score * 9 - 4.5), logits=True)
+    with pytest.raises(InputError, match="`scale` in the plan"):
+        evaluation(FRAME, plan=plan)
 
 
 def test_an_edit_is_followed_and_not_second_guessed(pinned):
@@ -78,6 +85,7 @@ def test_an_edit_is_followed_and_not_second_guessed(pinned):
         ('"probability"', '"odds"', "scale"),
         ("header = 1", "header = ", "not valid TOML"),
         ('positive = "1"', 'positive = "2"', "`positive`"),
+        ('"y_pred"', '"y_true"', "`prediction`"),
         ('"utf-8"', '"utf-9"', "`encoding`"),
     ],
 )
@@ -114,8 +122,9 @@ def test_one_plan_in_the_settings_serves_every_run_of_a_site(files, run):
     odd = FRAME.set_axis(["a", "b", "c"], axis=1)
     files({"runs/one/m.csv": odd, "runs/two/n.csv": odd[:60], "runs/reportgen.toml": 'plan = "plan.toml"'})
     Path("runs/plan.toml").write_text(str(reportgen.plan("runs/one/m.csv", truth="a", pred="b")))
-    for truth, recall in (("a", values(evaluation(FRAME))["recall"]), ("b", 1)):
-        edit(Path("runs/plan.toml"), 'truth = "a"', f'truth = "{truth}"')
+    for positive, metric in (("1", "recall"), ("0", "specificity")):
+        edit(Path("runs/plan.toml"), 'positive = "1"', f'positive = "{positive}"')
+        recall = values(evaluation(FRAME))[metric]
         assert run("site", "runs", "--format", "html,json")[0] == 0
         (stored,) = Path("site").glob("**/one*/report.json")
         assert json.loads(stored.read_bytes())["models"][0]["metrics"]["recall"]["value"] == recall

@@ -9,6 +9,7 @@ import uuid
 import zipfile
 from pathlib import Path
 
+import dask.dataframe as dd
 import duckdb
 import numpy as np
 import pandas as pd
@@ -57,6 +58,24 @@ def test_duckdb(files, how):
     report = evaluation("out", slice="region")
     assert values(report) == pytest.approx(EXPECTED)
     assert {own.value for own in report.models[0].slices} == set(CLEAN.region)
+
+
+def test_the_parts_of_dask(files):
+    dd.from_pandas(CLEAN, npartitions=3).to_csv("out", index=False)
+    assert values(evaluation("out")) == pytest.approx(EXPECTED)
+
+
+def test_a_missing_shard_stops_the_run(files):
+    files({f"out/test-0000{part}-of-00003.csv": CLEAN for part in (0, 2)})
+    with pytest.raises(InputError, match="2 of its 3 parts"):
+        evaluation("out")
+
+
+def test_names_beside_numbers_take_the_order_of_the_classes():
+    frame = pd.DataFrame({"label": CLEAN.y_true, "prediction": CLEAN.y_pred.map({0: "spam", 1: "ham"})})
+    with pytest.raises(InputError, match="--classes"):
+        evaluation(frame)
+    assert values(evaluation(frame, classes=["spam", "ham"], positive="ham"))["recall"] == EXPECTED["recall"]
 
 
 @pytest.mark.parametrize("kind", ["parquet", "csv", "ndjson", "ipc"])
@@ -155,11 +174,12 @@ def test_the_folds_of_tidymodels():
 
 
 @pytest.mark.parametrize("threshold", [0.2, 0.5, 0.7])
-def test_pycaret_scores_the_predicted_label_at_any_threshold(threshold):
+@pytest.mark.parametrize("scale", [1, 100])
+def test_pycaret_scores_the_predicted_label_at_any_threshold(threshold, scale):
     predicted = (CLEAN.y_score >= threshold) * 1
     columns = {
         "prediction_label": predicted,
-        "prediction_score": CLEAN.y_score.where(predicted == 1, 1 - CLEAN.y_score),
+        "prediction_score": scale * CLEAN.y_score.where(predicted == 1, 1 - CLEAN.y_score),
     }
     assert values(evaluation(pd.DataFrame({"target": CLEAN.y_true} | columns)))["roc_auc"] == EXPECTED["roc_auc"]
 

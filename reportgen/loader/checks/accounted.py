@@ -10,8 +10,9 @@ from reportgen.loader.tables.spelling import folded, is_plain, means_missing, sp
 
 IGNORE_INDEX = "-100"  # PyTorch's and Hugging Face's
 _PLACEHOLDER = re.compile(
-    r"(?i)-1|-?9{2,4}|255|[\W_]+"
-    r"|[\W_]*(n/?a|nan|null|missing|unk|unknown|unlabell?ed|no[ _]?label|tbd|todo|pad|ignored?)[\W_]*"
+    r"(?i)-1|-9|-?9{2,4}|255|[\W_]+"
+    r"|[\W_]*(n/?a|nan|null|missing|unk|unknown|undefined|unassigned|blank|pending|tbd|todo|pad|ignored?"
+    r"|(un|not[ _]?)(labell?ed|annotated|rated)|no[ _]?label|unbekannt|inconnue?|desconocid[oa])[\W_]*"
 )
 
 

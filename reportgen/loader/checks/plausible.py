@@ -8,10 +8,10 @@ from itertools import groupby
 import numpy as np
 lazy from scipy import optimize
 
-from reportgen.formatting import numbers, percents, quoted, quoted_list
+from reportgen.formatting import numbers, percent, percents, quoted, quoted_list
 from reportgen.loader.execute.scores import scores_in
 from reportgen.loader.execute.selection import Selection
-from reportgen.loader.infer.agreement import NO_SKILL, Skill
+from reportgen.loader.infer.agreement import NO_SKILL, Skill, is_confidence_in
 from reportgen.loader.infer.drafts import Draft, Task
 from reportgen.loader.infer.join import BY_ORDER, keys_of
 from reportgen.loader.infer.names import is_firm, parse
@@ -27,6 +27,7 @@ from reportgen.loader.tables.table import Table
 from reportgen.predictions import Codes, Floats
 
 CHECKED_ROWS, CHECKED_CELLS = 5000, 2_000_000
+IF_POOR = "if the model is that poor"
 MOST_SUSPECTS = 20  # classes that seem to follow another's score
 
 
@@ -98,13 +99,25 @@ def _trials(task: Task) -> Iterator[Trial]:
 def other_columns(task: Task) -> Question | None:
     """Another column may be the truth, or the predictions."""
     for draft, trials in groupby(_trials(task), lambda trial: trial.draft):
-        if draft.input.is_arrays or not all(trial.is_poor for trial in trials):
+        if draft.input.is_arrays or not (all(trial.is_poor for trial in trials) or _has_a_recoding(draft, task)):
             continue
         whole = _with_possible_labels(draft, task)
         for trial in (Trial(task, whole, part, model) for part, model in whole.models):
             if question := _other_truth(trial) or _other_prediction(trial):
                 return question
     return None
+
+
+def _has_a_recoding(draft: Draft, task: Task) -> bool:
+    """Going by the first rows, which have every column."""
+    head, truth = draft.input.parts(draft.layout).head, draft.layout.truth
+    if not truth or draft.truth_table or truth.columns[0] not in head.names or task.said.truth:
+        return False
+    return any(_recodes(own.head, head[truth.columns[0]].head) for own in _alike(task, draft.unused(head).columns))
+
+
+def _recodes(column: Column, truth: Column) -> bool:
+    return column.distinct == truth.distinct == combinations(column, truth) and not column.agrees_with(truth).all()
 
 
 def _with_possible_labels(draft: Draft, task: Task) -> Draft:
@@ -136,12 +149,11 @@ def _other_truth(trial: Trial) -> Question | None:
     table = draft.unused_truths(trial.rows.truths) if draft.truth_table else draft.unused(trial.rows.table)
     rivals = [column for column in _alike(trial.task, table.columns) if parse(column.name).role in (None, "truth")]
     for column in rivals:
-        is_recoded = column.distinct == truth.distinct == combinations(column, truth)
-        is_rival = is_recoded or parse(column.name).role or not is_firm(truth.name)
-        if is_rival and trial.skill(column).is_far_above(own, len(rivals)):
+        is_rival, skill = own.is_poor and (parse(column.name).role or not is_firm(truth.name)), trial.skill(column)
+        if (is_rival and skill.is_far_above(own, len(rivals))) or (_recodes(column, truth) and skill.is_above(own)):
             assumed, rival = trial.compared(truth, column)
             return Question(
-                f"{trial.part.title}: the model has {assumed} against {quoted(truth.name)}, no better than chance, "
+                f"{trial.part.title}: the model has {assumed} against {quoted(truth.name)}, "
                 f"and {rival} against {quoted(column.name)}.",
                 advice=_either("truth", column.name, "if that holds the true labels", truth.name),
             )
@@ -149,42 +161,59 @@ def _other_truth(trial: Trial) -> Question | None:
 
 
 def _other_prediction(trial: Trial) -> Question | None:
-    form, truth = trial.model.prediction, trial.truth
-    if trial.task.said.pred or not form or not trial.predicted or is_firm(name := form.columns[0]):
+    """Under a name that is not firm; or beside a lone score, which may be the confidence in it."""
+    if not trial.is_poor:
         return None
-    unused = _alike(trial.task, trial.draft.unused(trial.rows.table).columns)
-    rivals = [column for column in unused if not column.agrees_with(truth).all()]
+    model, truth, table = trial.model, trial.truth, trial.rows.table
+    name = (model.prediction.columns if model.prediction else model.scores)[0]
+    rivals = [c for c in _alike(trial.task, trial.draft.unused(table).columns) if not c.agrees_with(truth).all()]
+    if model.prediction and not trial.task.said.pred and not is_firm(name):
+        as_it_is = Advice("pred", name, IF_POOR, is_final=True)
+    elif not trial.predicted and len(model.scores_of) == 1 and not trial.task.said.score_of:
+        as_it_is = Advice("score_of", model.scores_of[0], IF_POOR, is_final=True)
+        rivals = [column for column in rivals if is_confidence_in(table[name], column)]
+    else:
+        return None
     for column in (own for own in rivals if Skill.of_labels(own, truth).is_far_above(trial.skill(truth), len(rivals))):
-        assumed, rival = percents(*(own.agrees_with(truth).mean() for own in (trial.predicted, column)))
         return Question(
-            f"{trial.part.title}: {quoted(name)} has an accuracy of {assumed}, no better than chance, "
-            f"and {quoted(column.name)} {rival}.",
-            advice=_either("pred", column.name, "if that holds the predictions", name),
+            f"{trial.part.title}: {quoted(name)} has {trial.compared(truth, truth)[0]}, no better than chance, "
+            f"and {quoted(column.name)} an accuracy of {percent(column.agrees_with(truth).mean())}.",
+            advice=[Advice("pred", column.name, "if that holds the predictions"), as_it_is],
         )
     return None
 
 
 def _either[Value: (str, tuple[str, ...])](option: str, rival: Value, condition: str, assumed: Value) -> list[Advice]:
-    return [Advice(option, rival, condition), Advice(option, assumed, "if the model is that poor", is_final=True)]
+    return [Advice(option, rival, condition), Advice(option, assumed, IF_POOR, is_final=True)]
 
 
 def other_row_order(task: Task) -> Question | None:
-    """Where only one file has ids, the other may be in their sorted order."""
+    """What was taken for ids may be none. And where only one file has ids, the other may be in their sorted order."""
     for trial in _trials(task):
-        part = trial.part
-        if not trial.draft.truth_table or trial.draft.layout.truth_id or task.said.id or not trial.is_poor:
+        if not trial.draft.truth_table or task.said.id or not trial.is_poor:
             continue
-        for side, table in (("table", part.table), ("joined", part.truths)):
-            for column, order in _sorted_orders(table):
-                rival = replace(trial, part=replace(part, **{side: table.take(order)}))  # type: ignore[arg-type]
-                if rival.skill(rival.truth).is_far_above(trial.skill(trial.truth)):
-                    return Question(
-                        f"{part.title} does no better than chance when joined to {part.truths.name} by row order, "
-                        f"and far better once {table.name} is sorted by {quoted(column.name)}.",
-                        "Give both files a column of ids.",
-                        advice=[BY_ORDER],
-                    )
+        for how, rows in _other_joins(trial.draft, trial.part):
+            rival = replace(trial, part=rows)
+            if rival.skill(rival.truth).is_far_above(trial.skill(trial.truth)):
+                key = trial.draft.layout.id if trial.draft.layout.truth_id else None
+                return Question(
+                    f"{trial.part.title} does no better than chance when joined to {rows.truths.name} "
+                    f"by {quoted(key) if key else 'row order'}, and far better {how}.",
+                    "" if key else "Give both files a column of ids.",
+                    advice=[BY_ORDER, Advice("id", key, IF_POOR, is_final=True)] if key else [BY_ORDER],
+                )
     return None
+
+
+def _other_joins(draft: Draft, part: Selection) -> Iterator[tuple[str, Selection]]:
+    table, truths = part.table, part.truths
+    if draft.layout.truth_id:
+        yield "by row order", replace(part, joined=truths.take(np.argsort(truths.line(np.arange(len(truths))))))
+        return
+    for column, order in _sorted_orders(table):
+        yield f"once {table.name} is sorted by {quoted(column.name)}", replace(part, table=table.take(order))
+    for column, order in _sorted_orders(truths):
+        yield f"once {truths.name} is sorted by {quoted(column.name)}", replace(part, joined=truths.take(order))
 
 
 def _sorted_orders(table: Table) -> Iterator[tuple[Column, Codes]]:
@@ -284,7 +313,7 @@ def _better_order(scores: Floats, truth: Codes) -> Codes | None:
 
     def follows_another(place: int, column: int) -> bool:
         own, rival = (Skill.of_scores(scores[:, index], truth == place) for index in (place, column))
-        return own.is_poor and rival.is_far_above(own, width * width)
+        return own.is_poor and rival.is_far_above(own, width * (width - 1) // 2)
 
     best, worst_first = lift.argmax(axis=1).tolist(), np.argsort(lift.diagonal() - lift.max(axis=1)).tolist()
     suspects = [place for place in worst_first[:MOST_SUSPECTS] if best[place] != place]

@@ -16,9 +16,11 @@ from reportgen.loader.tables import numerals
 from reportgen.loader.tables.column import Column, combinations
 from reportgen.loader.tables.ids import counts_lines, list_the_same
 from reportgen.loader.tables.spelling import squashed
+from reportgen.loader.tables.table import Table
 from reportgen.options import NO_COLUMN
 
 FEW_GROUPS = 10
+FEW_TIMES = 4  # that a combination may come, once a column that told its lines apart is dropped
 MOST_TRIED = 10  # columns, as counts
 LIKELY_PAIRS = 0.75  # pairs of lines that would be alike by chance, were each line one row
 
@@ -29,22 +31,43 @@ def counts(draft: Draft) -> Question | None:
     if layout.count or draft.options.count or draft.truth_table or table.is_sample:
         return None
     outputs = [table[name] for role in ("prediction", "score") for name in layout.roles().get(role, ())]
-    if (layout.id and not counts_lines(table[layout.id], table)) or any(map(_is_continuous, outputs)):
-        return None
     keys = [column for column in table if column.name in layout.columns() - {layout.id} and column not in outputs]
     free = [column for column in draft.unused(table) if not column.is_unnamed and not column.is_wide]
+    if layout.id and not counts_lines(table[layout.id], table):  # groupby().count() leaves counts under any name
+        ids = table[layout.id]
+        free = [] if free or draft.options.id or ids.is_unnamed or not ids.is_unique or _rises(ids) else [ids]
+    if any(map(_is_continuous, outputs)):
+        return None
     for column in sorted(free, key=lambda column: not is_named(column.name, "amount"))[:MOST_TRIED]:
         categories = [own for own in free if own is not column and own.head.distinct <= len(table) / 2]
         beside = [[], [own for own in categories if own.head.numbers is None], categories]
-        is_diagonal = len(free) == 1 and combinations(*keys) == len(table)  # no test set has one row a class
+        is_diagonal = len(free) == 1 and combinations(*keys) == len(table) < FEW_GROUPS  # one row a class is no test
         is_called = is_diagonal or is_named(column.name, "amount")
-        if _may_count(column, draft) and any(_occur_once(keys + own, outputs, is_called) for own in beside):
+        if not _may_count(column, table):
+            if _are_shares(column) and _occur_once(keys, outputs, is_called):
+                return Question(
+                    f"{table.name}: {quoted(column.name)} seems to hold the share of each combination of labels.",
+                    "Intervals and tests need the counts.",
+                    advice=[Advice("count", NO_COLUMN, "if it is a feature")],
+                )
+        elif (is_called and len(free) == 1 and len(table) <= FEW_TIMES * combinations(*keys, *outputs)) or any(
+            _occur_once(keys + own, outputs, is_called) for own in beside
+        ):
             return Question(
-                f"{table.name}: no combination of labels comes twice, "
+                f"{table.name}: few combinations of labels recur, if any, "
                 f"so {quoted(column.name)} may count the rows that each line stands for.",
                 advice=[Advice("count", column.name, "if it does"), Advice("count", NO_COLUMN, "if it is a feature")],
             )
     return None
+
+
+def _rises(ids: Column) -> bool:
+    return ids.numbers is None or bool((np.diff(ids.numbers) > 0).all())
+
+
+def _are_shares(column: Column) -> bool:
+    values = column.numbers
+    return values is not None and bool(values.min() >= 0 and np.isclose(values.sum(), (1, 100), rtol=0.01).any())
 
 
 def _is_continuous(output: Column) -> bool:
@@ -53,11 +76,13 @@ def _is_continuous(output: Column) -> bool:
     return output.is_wide or (head.distinct > 0.75 * int(head.is_among(head.labels).sum()) and output.has_fractions())
 
 
-def _may_count(column: Column, draft: Draft) -> bool:
+def _may_count(column: Column, table: Table) -> bool:
     values = numerals.numbers(column.head.cells, whole=True)
-    if values is None or not ((values >= 0) & (values % 1 == 0)).all() or values.max() <= 1:
+    values = np.zeros(1) if values is None else np.nan_to_num(values)
+    if not ((values >= 0) & (values % 1 == 0)).all() or values.max() <= 1:
         return False
-    return is_named(column.name, "amount") or not (counts_lines(column, draft.rows.table) or ends_in_id(column.name))
+    is_id = ends_in_id(column.name) and len(table.columns) > 3
+    return is_named(column.name, "amount") or not (counts_lines(column, table) or is_id)
 
 
 def _occur_once(keys: list[Column], outputs: list[Column], is_called: bool) -> bool:
@@ -80,7 +105,8 @@ def runs(draft: Draft) -> Question | None:
             is_called = is_named(column.name, "variant")
             if column.name in options.slice or column.is_wide or column.head.distinct > 100:
                 continue
-            if (is_called or _comes_in_long_runs(column, truth)) and list_the_same(column, truth):
+            in_order = (is_called or _comes_in_long_runs(column, truth)) and list_the_same(column, truth)
+            if in_order or (is_called and _have_the_same_counts(column, truth)):
                 return Question(
                     f"{part.title}: {quoted(column.name)} suggests that rows were predicted several times.",
                     advice=[
@@ -89,6 +115,13 @@ def runs(draft: Draft) -> Question | None:
                     ],
                 )
     return None
+
+
+def _have_the_same_counts(column: Column, truth: Column) -> bool:
+    """Of classes that differ in size; equal ones are a design."""
+    counts = np.zeros((column.distinct, truth.distinct), int)
+    np.add.at(counts, (column.coded.codes, truth.coded.codes), 1)
+    return len(counts) > 1 and bool((counts == counts[0]).all() and np.ptp(counts) and counts[0].sum() >= 30)
 
 
 def _comes_in_long_runs(column: Column, truth: Column) -> bool:
@@ -155,21 +188,24 @@ def _groups_rows(column: Column, rows: int, is_sample: bool) -> bool:
 
 
 def row_order(draft: Draft) -> Question | None:
-    """Results join a truth file by row order only if nothing shows that theirs is another."""
-    if not draft.truth_table or draft.layout.truth_id or draft.options.id == NO_COLUMN:
+    """Results join a truth file by row order, or by line numbers, only if nothing shows that theirs is another."""
+    layout = draft.layout
+    if not draft.truth_table or draft.options.id:
+        return None
+    if layout.truth_id and not counts_lines(draft.table.find(layout.id or "", "id"), draft.table):
         return None
     advice = "Give both files a column of ids, or name one with --id."
     for part, model in draft.models:
         if name := reordered_column(draft.unused(part.table), draft.unused_truths(part.truths)):
             return Question(
-                f"{part.title} and {part.truths.name} have {quoted(name)} in different orders.",
+                f"{part.title} and {part.truths.name} have the values of {quoted(name)} in different orders.",
                 advice,
                 advice=[BY_ORDER],
             )
         is_perfect = (
             model.prediction and draft.labels(part.table, model.prediction).agrees_with(draft.truth_in(part)).all()
         )
-        if not is_perfect and is_sorted_by_outputs(draft, part, model):
+        if not is_perfect and not layout.truth_id and is_sorted_by_outputs(draft, part, model):
             return Question(
                 f"{part.title} is sorted by its own outputs, so its rows may not be in {part.truths.name}’s order.",
                 advice,

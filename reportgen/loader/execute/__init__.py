@@ -40,6 +40,8 @@ def execute(
     plan: Plan, inputs: Sequence[Planned], truths: Parts | None, request: Request, runner: Runner
 ) -> tuple[Predictions, list[int]]:
     """The predictions, and how many lines each input has, the truth file last."""
+    if len(plan.classes) < 2:
+        raise Misfit("A task has at least two classes.", field="classes")
     shared = {UNNAMED, *request.slices, *request.shown, *filter(None, (plan.group, plan.weight))}
     columns = [None if own.layout.matrix else _among(own.parts, own.layout.columns() | shared) for own in inputs]
     obstacle = obstacle_to_streaming(plan, [own.layout for own in inputs])
@@ -88,6 +90,10 @@ def _held(
     everyone, names, notes = [], [], []
     for source, table in zip(inputs, tables, strict=True):
         rows = select(table, source.layout, plan, truths)
+        if not len(rows) and rows.other_splits:
+            raise Misfit(f"{table.name} has no row of the split {quoted(source.layout.keep or '')}.", field="keep")
+        if not len(table):
+            raise Misfit(f"{table.name} has no rows of data.", field="skip")
         notes += [*_remarks(table), *rows.notes, *_split_notes(table.name, source.layout, rows.other_splits)]
         for part in rows.by_model(source.layout.model_column):
             everyone.append(Results(part, source.layout, plan))
@@ -213,8 +219,8 @@ def _predictions(
 def _positive(classes: Classes, request: Request) -> int | None:
     plan = classes.plan
     positive = None if plan.positive is None else classes.find(plan.positive)
-    if len(classes) < 2 or (positive is None) == (len(classes) == 2 and not plan.multilabel):
-        raise Misfit("A task has at least two classes, and a positive one if it is binary.", field="positive")
+    if (positive is None) == (len(classes) == 2 and not plan.multilabel):
+        raise Misfit("A binary task has a positive class among its two, and no other task has one.", field="positive")
     if request.threshold is not None and positive is None and not plan.multilabel:
         raise InputError(f"--threshold needs two classes, and there are {count(len(classes))}.")
     return positive
@@ -245,6 +251,8 @@ def _model_notes(everyone: Sequence[Results], request: Request) -> list[Note]:
     models = [(own, model) for own in everyone for model in own.rows.models(own.layout)]
     if request.shown and all(own.layout.count for own in everyone):
         raise InputError("--show lists single rows, and a table of counts has none.")
+    if any(model.prediction == own.layout.truth and not own.plan.truth_file for own, model in models):
+        raise Misfit("The true labels cannot be a model’s predictions too.", field="prediction")
     if not all(model.prediction or model.scores for _, model in models):
         raise Misfit("A model needs a prediction or scores.", field="models")
     return [note for own, model in models for note in request.notes_on(own.rows.table.name, model, own.plan)]

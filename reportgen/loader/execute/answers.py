@@ -7,7 +7,9 @@ _WRAPPERS = tuple(
     re.compile(pattern, re.DOTALL | re.IGNORECASE)
     for pattern in (
         r"```\w*\n(.*)```",
+        r"<think(?:ing)?>.*</think(?:ing)?>(.+)",
         r"<(?:\w+)>(.*)</\w+>",
+        r"__label__(.*)",
         r"""\{\s*["']?[\w ]+["']?\s*:(.*)\}""",  # an object of one field
         r"\\(?:boxed|text)\{(.*)\}",
         r"(?:#+|[-•]) (.*)",
@@ -16,9 +18,11 @@ _WRAPPERS = tuple(
         r"""(?!no[nt]?\b|never)(?:[^\W\d]+ ){0,2}[^\W\d]+[*_"']{0,2} ?[:=：](.*)""",  # a leading key
     )
 )
-_NEGATION = re.compile(
-    r"(?i)(\b(not|no|non|never|neither|nor|cannot|hardly|than)|n['’]t)[\s*_\"'`-]+(\w+\s+){0,3}[*_\"'`]*$"
+_NEGATION = re.compile(  # earlier in the same clause
+    r"(?i)(\b(not|no|non|never|neither|nor|cannot|hardly|than|nicht|kein\w*|pas|não|niet|не)\b|n['’]t|[不非没])"
+    r"[^.,;!?\n，。]*$"
 )
+_LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"  # of a script that puts spaces between words
 MOST_LAYERS = 24
 
 
@@ -35,7 +39,7 @@ def mentions_of(labels: Iterable[str]) -> re.Pattern[str]:
     """Finds the labels as whole words, the longest first. A single letter keeps its case."""
     words = (re.escape(label).replace("_", "[_ ]") for label in sorted(labels, key=len, reverse=True))
     choices = "|".join(word if len(word) == 1 else f"(?i:{word})" for word in words)
-    return re.compile(rf"(?<![^\W_])(?<![^\W_]_)(?<!\d[.,])(?:{choices})(?!_?[^\W_]|[.,]\d|['’]\w)")
+    return re.compile(rf"(?<!{_LETTER})(?<!{_LETTER}_)(?<!\d[.,])(?:{choices})(?!_?{_LETTER}|[.,]\d|['’]\w)")
 
 
 def named_in(sentence: str, mentions: re.Pattern[str]) -> list[str]:

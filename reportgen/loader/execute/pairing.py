@@ -21,6 +21,7 @@ from reportgen.loader.tables.column import Column, combinations
 from reportgen.loader.tables.ids import id_text, list_the_same, places_of, places_within
 from reportgen.predictions import Codes, Floats
 
+ONE_MODEL = "Parts or folds of one model’s results belong in one file, or in a folder as part-0, part-1 and so on."
 NOT_THE_SAME = "The models were not tested on the same rows"
 
 
@@ -147,9 +148,9 @@ def _by_id(
             raise Misfit(
                 f"{NOT_THE_SAME}: {titles[0]} has {counted(len(keys[0]), 'row')} and {titles[odd]} "
                 f"has {count(len(keys[odd]))}, with {count(len(shared))} in every input.",
-                "To compare them on those, add --common-rows."
+                "Leave out any file that is no model’s results. To compare the rest on those rows, add --common-rows."
                 if len(shared)
-                else "If the ids mean nothing, add --id none.",
+                else f"If the ids mean nothing, add --id none. {ONE_MODEL}",
                 field="common-rows",
             )
         anywhere = len(pc.unique(pa.chunked_array([chunk for own in keys for chunk in own.chunks])))
@@ -191,6 +192,7 @@ def _check_class_counts(everyone: Sequence[Results], truths: list[Codes], classe
                 example,
                 "Leave out any file that is no model’s results on the whole test set.",
                 "Otherwise report them apart, or give each row an id and add --common-rows.",
+                ONE_MODEL,
             )
 
 

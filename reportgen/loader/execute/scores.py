@@ -59,10 +59,12 @@ def scores_in(table: Table, model: Model) -> Floats:
 
 def check_scale(table: Table, model: Model, multilabel: bool) -> None:
     """What only all the rows can show: that scores in range are on another scale."""
-    if len(model.scores_of) < 2 and model.scale != "percent":
+    if model.scale == "rank" or (len(model.scores_of) < 2 and model.scale == "probability"):
         return
     values = scores_in(table, model)
-    if not np.isfinite(values).any() or model.scale in ("rank", "logit"):
+    if model.scale == "logit" and len(values) >= 30 and np.ptp(values) > 0.5 and numerals.in_unit_range(values):
+        raise Misfit(f"{table.name}: {quoted(model.scores[0])} lies from 0 to 1, as logits do not.", field="scale")
+    if not np.isfinite(values).any() or model.scale == "logit":
         return
     most, competes = 100 if model.scale == "percent" else 1, values.shape[1] > 1 and not multilabel
     if (most > 1 and np.nanmax(values) <= 1) or (competes and np.nanmax(abs(values.sum(axis=1) / most - 1)) > 0.11):

@@ -71,6 +71,9 @@ class Skill(NamedTuple):
         """No better than chance, or hardly."""
         return self.value < max(0.1, min(2 * self.error, 0.3))
 
+    def is_above(self, other: Skill) -> bool:
+        return self.value >= max(0.5, other.value + 3 * self.error, other.value + 0.1)
+
     def is_far_above(self, other: Skill, rivals: int = 1) -> bool:
         """Beyond what the best of so many rivals would reach by luck."""
         return self.value >= max(0.5, other.value + 0.4, self.error * np.sqrt(2 * np.log(100 * rivals)))

@@ -76,7 +76,7 @@ def _distinct(true: list[str], predicted: list[str], declared: list[str]) -> tup
     true_ones, predicted_ones = ({identity(label): spelling(label) for label in own} for own in (true, predicted))
     shown, alike, names = predicted_ones | true_ones, defaultdict(list), []
     notes = [
-        Note(f"{quoted(label)} is read as a class. If it marks a missing value, add --missing {label!r}.", "warning")
+        Note(f"{quoted(label)} is read as a class. If it marks no label, add {Advice('missing', label)}.", "warning")
         for label in true
         if label.casefold() in MISSING and label != "-"
     ]

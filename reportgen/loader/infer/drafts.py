@@ -91,9 +91,8 @@ class Draft(OfLayout):
     def unused(self, table: Table) -> Table:
         """Those of the results' columns that have no role so far."""
         layout = self.layout.having(truth=None) if self.truth_table else self.layout
-        return _without(
-            table, *layout.columns() - set(layout.unfold), self.options.group_column, self.options.weight_column
-        )
+        said = (self.options.group_column, self.options.weight_column, self.options.count)
+        return _without(table, *layout.columns() - set(layout.unfold), *said)
 
     def unused_truths(self, truths: Table) -> Table:
         """The same for the truth file. It lends the results the columns that options name."""

@@ -29,7 +29,7 @@ EXPORT = "Save each row’s true and predicted label as CSV"
 UNREAD = frozendict(  # how a text starts: what it is, and what to do
     {
         r"(?is)\s*<(!doctype html|html|\?xml)": ("a web page or XML", "If a download failed, fetch the results again."),
-        r"(?s).*^=== (Run information|Summary|Predictions on|Confusion Matrix)": (
+        r"(?s)(?!.*^inst#,).*^=== (Run information|Summary|Predictions on|Confusion Matrix)": (
             "Weka’s text output",
             f"{EXPORT}: in Weka, choose CSV under “Output predictions”.",
         ),
@@ -206,5 +206,6 @@ def _has_row_names(header: Row, below: list[Row], draft: FileDraft) -> bool:
         return False
     if len({row[0] for row in below}) < len(below) or is_named(header[0], "id"):
         return False
-    is_numbered = draft.layout.delimiter in (" ", "\t") and all(row[0].isdecimal() for row in below)
-    return is_numbered or bool(re.search(rf'(?m)^"{re.escape(below[0][0])}"', draft.start))  # no decimal comma, then
+    if (mark := draft.layout.delimiter) == "\t" or (mark == " " and all(row[0].isdecimal() for row in below)):
+        return True
+    return bool(re.search(rf'(?m)^"{re.escape(below[0][0])}"', draft.start))  # no decimal comma, then

@@ -11,7 +11,7 @@ from reportgen.loader.execute.labels import indicators_in
 from reportgen.loader.execute.reshape import mappings_in
 from reportgen.loader.infer.drafts import Draft
 from reportgen.loader.infer.names import names_a_class_list, parse, with_role
-from reportgen.loader.infer.sides import bare_labels, bare_numbers
+from reportgen.loader.infer.sides import Spellings, bare_labels, bare_numbers
 from reportgen.loader.plan import Labels, Unfolding
 from reportgen.loader.questions import Advice, Question
 from reportgen.loader.tables import numerals
@@ -179,27 +179,32 @@ def _joins_labels(truth: Column, outputs: Table) -> bool:
 
 
 def spellings(draft: Draft) -> Draft | None:
-    """Where the true and the predicted labels differ by a word on each."""
+    """Where the true and the predicted labels differ by a word on each, or are names and numbers."""
     if draft.layout.models or draft.plan.multilabel:
         return None
     truth = draft.truth_in(draft.rows)
     for column in prediction_columns(draft, draft.unused(draft.rows.table)):
-        if (
-            column.is_wide
-            or column.head.labels & truth.head.labels
-            or column.head.has_fractions()
-            or column.labels & truth.labels
-        ):
+        if column.head.has_fractions() or column.head.labels & truth.head.labels or column.labels & truth.labels:
             continue
         true, predicted = written_labels(truth), written_labels(column)
-        if found := bare_numbers(predicted, truth.labels):
+        if found := _numbers_of(draft.options.classes, true, predicted):
+            draft = draft.saying(f"numbers are read as places in --classes, so 0 is {quoted(found['0'])}")
+        elif found := bare_numbers(predicted, truth.labels):
             draft = draft.saying(f"{quoted(column.name)} is read as the numbers in its labels")
-        elif (found := bare_labels(true, predicted)) and {found.get(own, own) for own in true}.isdisjoint(
-            found.get(own, own) for own in predicted
-        ):
+        else:
+            found = bare_labels(true, predicted)
+        if {found.get(own, own) for own in true}.isdisjoint(found.get(own, own) for own in predicted):
             continue
-        draft = draft.sharing("a word marks the labels of one side", spellings=draft.plan.spellings | found)
+        draft = draft.sharing("one side writes the classes so", spellings=draft.plan.spellings | found)
     return draft
+
+
+def _numbers_of(classes: tuple[str, ...], one: set[str], other: set[str]) -> Spellings:
+    """Where one side has the classes that --classes names, and the other their places."""
+    named = dict(zip(places(len(classes)), classes, strict=True))
+    words = {folded(label) for label in classes if not is_plain(label)}
+    fits = any(own <= named.keys() and words & set(map(folded, rest)) for own, rest in ((one, other), (other, one)))
+    return named if fits and len(words) == len(classes) else {}
 
 
 def ranking_in(column: Column, truth: Column) -> tuple[Labels, int] | None:

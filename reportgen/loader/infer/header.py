@@ -1,5 +1,6 @@
 """Finding the header in what a person saved: there may be titles above it, units below it, or none at all."""
 
+import re
 from collections.abc import Sequence
 from itertools import starmap
 
@@ -73,7 +74,8 @@ def _has_numbers(row: Row) -> bool:
 
 
 def _is_apart(rows: Sequence[Row], index: int) -> bool:
-    return not filled(rows[index - 1]) or is_comment(rows[index - 1]) or filled(rows[index - 1]) < filled(rows[index])
+    above = rows[index - 1]
+    return not filled(above) or is_comment(above) or filled(above[1:]) < filled(rows[index][1:])
 
 
 def _is_preamble(rows: Sequence[Row], index: int, usual: int) -> bool:
@@ -93,8 +95,12 @@ def _is_data(first: Row, rest: Sequence[Row]) -> bool:
     below = [{tidy(row[i]) for row in rest if i < len(row)} for i in range(len(cells))]
     if len(cells) == 1:  # a lone word is a header only above numbers
         return is_number(cells[0]) or not all(map(is_number, below[0]))
-    like_below = [is_number(cell) or cell in others for cell, others in zip(cells, below, strict=True)]
+    like_below = [is_number(c) or _shape(c) in map(_shape, others) for c, others in zip(cells, below, strict=True)]
     return all(like_below[1:]) and (like_below[0] or not all(map(is_number, below[0])))
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
 
 
 def first_row_of_data(rows: Sequence[Row], start: int, has_header: bool) -> int:

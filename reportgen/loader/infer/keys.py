@@ -54,11 +54,8 @@ def _are_even(column: Column) -> bool:
 def model_column(draft: Draft) -> Draft | Question | None:
     options, table = draft.options, draft.alone.table
     if options.model_column:
-        return (
-            None
-            if options.model_column == NO_COLUMN
-            else draft.having(model_column=table.find(options.model_column, "--model-column").name)
-        )
+        name = None if options.model_column == NO_COLUMN else table.find(options.model_column, "--model-column").name
+        return draft.having(model_column=name)
     taken = (*options.slice, options.group, options.repeat)
     column = next((own for own in columns_for("model", table) if own.name not in taken), None)
     if column is None or draft.layout.matrix:
@@ -66,6 +63,9 @@ def model_column(draft: Draft) -> Draft | Question | None:
     ids = table.get(options.id or id_among([draft.unused(table)])) if options.id != NO_COLUMN else None
     if ids and ids.is_unique and not (_are_even(column) and is_named(ids.name, "line number")):
         return None  # no row is predicted twice, so it is a feature, such as the model of a car
+    sizes = np.bincount(column.coded.codes)
+    if options.truth and options.pred and not ids and len(sizes) > 2 and (sizes == sizes.max()).sum() == 1:
+        return None  # of several models, two would have all the rows
     if _are_even(column) or ids or any(is_named(name, "count") for name in table.names):
         return draft.having("by its name", model_column=column.name)
     return Question(
@@ -164,7 +164,8 @@ def repeated_ids(draft: Draft) -> Question | None:
                 f"Remove the {counted(len(part) - ids.distinct, 'duplicate row')}.",
                 advice=no_id,
             )
-        few = (column for column in draft.unused(part.table) if column.head.distinct <= limits.SLICE_VALUES)
+        most = min(limits.SLICE_VALUES, len(part) / 2)
+        few = sorted((c for c in draft.unused(part.table) if c.head.distinct <= most), key=lambda c: c.head.distinct)
         if apart := next((column for column in few if combinations(ids, column) == len(part)), None):
             return Question(repeated_id(ids, part), advice=[*as_models_or_runs(apart), *no_id])
         return Question(
@@ -180,24 +181,16 @@ def as_models_or_runs(column: Column) -> list[Advice]:
 def count(draft: Draft) -> Draft | None:
     """Unasked, only in a table of labels alone in which no combination comes twice."""
     asked, layout, table = draft.options.count, draft.layout, draft.rows.table
-    if asked or layout.count:
-        return (
-            None if asked == NO_COLUMN or layout.count else draft.having(count=table.find(asked or "", "--count").name)
-        )
-    slices = [column for name in draft.options.slice if (column := table.get(name))]
-    rest = [c for c in draft.unused(table) if c not in slices and not c.is_unnamed and not is_named(c.name, "share")]
-    if (
-        len(rest) != 1
-        or not is_named(rest[0].name, "count")
-        or layout.id
-        or any(model.scores for model in layout.models)
-    ):
+    if asked == NO_COLUMN or layout.count:
         return None
-    keys = [
-        column
-        for column in table
-        if column not in rest and not column.is_unnamed and not is_named(column.name, "share")
-    ]
+    if asked:
+        return draft.having(count=table.find(asked, "--count").name)
+    named = [column for column in table if not column.is_unnamed and not is_named(column.name, "share")]
+    slices, unused = [table.get(name) for name in draft.options.slice], draft.unused(table).names
+    rest = [column for column in named if column.name in unused and column not in slices]
+    if len(rest) != 1 or not is_named(rest[0].name, "count") or layout.id or "score" in layout.roles():
+        return None
+    keys = [column for column in named if column not in rest]
     if len(table) > math.prod(column.distinct for column in keys) or combinations(*keys) < len(table):
         return None
     return draft.having("by its name, and no combination of labels comes twice", count=rest[0].name)

@@ -52,7 +52,8 @@ def predicted_labels(draft: Draft) -> Question | None:
             return Question(
                 f"{subject} have no label in common.",
                 _both(truth, predicted),
-                "Write both in the same labels, or name other columns with --truth and --pred.",
+                "If one side numbers the classes, name them in that order with --classes A,B,C.",
+                "Otherwise write both in the same labels, or name other columns with --truth and --pred.",
             )
         if len(both) == len(true) + 1 > 2 and _is_shifted(true, own):
             return Question(

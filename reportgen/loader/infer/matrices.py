@@ -47,12 +47,12 @@ def four_counts(draft: Draft) -> Draft | Question | None:
     across = _outcomes_among(list(table.names))
     down = _outcomes_among(first.texts()) if not across and len(table) <= 30 and len(table.columns) > 1 else ()
     others = table.without(*across)
-    if (
-        not _may_be_a_matrix(draft)
-        or not (across or down)
-        or (with_role(others, "truth") and with_role(others, "prediction"))
-    ):
-        return None  # the last are rows with a flag for each outcome
+    are_flags = with_role(others, "truth") and with_role(others, "prediction")  # rows, with one for each outcome
+    if not _may_be_a_matrix(draft) or not (across or down) or are_flags:
+        return None
+    counts = counts_of([table[name] for name in across]) if across and len(table) > 2 else None
+    if counts is not None and (counts[-1] == counts[:-1].sum(axis=0)).all():
+        return Question(f"{table.name}: the last row is the sum of the others.", "Remove it, or call it Total.")
     matrix = Matrix(outcomes=across or down, labels=first.name if down else None)
     draft = _as_counts(draft, "it names the four outcomes", matrix).saying("read as counts of TP, FP, FN and TN")
     if draft.options.model_column or (len(table) if across else len(table.columns) - 1) == 1:
@@ -107,13 +107,7 @@ def square_matrix(draft: Draft) -> Draft | Question | None:
             ],
             topic="orientation",
         )
-    why = (
-        "its labels say which way it lies"
-        if square.stated
-        else ""
-        if asked
-        else "the rates beside it say which way it lies"
-    )
+    why = "" if asked else f"{'its labels' if square.stated else 'the rates beside it'} say which way it lies"
     rates = [*statistics.skip_columns, *statistics.skip_rows]
     remark = (
         f"{quoted_list(rates)} left out; " * bool(rates)
@@ -169,6 +163,8 @@ def _without_row_labels(table: Table, matrix: Matrix, implied: str | None) -> Sq
     )
     if len(names) < 2 or len(table) - len(names) not in (0, implied is not None) or has_roles:
         return None
+    if len(names) == 3 and not role and all(column.labels <= {"0", "1", "2", "-1"} for column in kept.columns[:2]):
+        return None  # three lines of a truth, a prediction and a count
     return Square(matrix.having(skip_rows=()), spellings, _opposite(names))
 
 

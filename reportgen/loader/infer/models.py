@@ -10,6 +10,7 @@ from reportgen.formatting import quoted, quoted_list
 from reportgen.loader.execute.classes import Classes
 from reportgen.loader.execute.labels import indicators_in
 from reportgen.loader.execute.selection import Selection
+from reportgen.loader.infer.agreement import Skill
 from reportgen.loader.infer.drafts import Draft
 from reportgen.loader.infer.families import Family, with_stated_classes
 from reportgen.loader.infer.forms import (
@@ -67,11 +68,8 @@ def _models_of(draft: Draft, part: Selection) -> list[Model] | Question:
     options, truth, table = draft.options, draft.truth_in(part), draft.unused(part.table)
     table = table.without(listing.name) if (listing := class_list_in(table)) else table
     named = [column for column in table if not column.is_unnamed]
-    implied = (
-        []
-        if options.pred or options.score or with_role(table, "prediction", "score")
-        else _implied(draft, named, truth)
-    )
+    is_named = options.pred or options.score or with_role(table, "prediction", "score")
+    implied = [] if is_named else _implied(draft, named, truth)
     if implied and parse(implied[0].name).role == "truth" and squashed(implied[0].name) not in NEUTRAL_NAMES:
         return Question(
             f"{table.name} holds true labels, {quoted(implied[0].name)}, and no predictions.", topic="content"
@@ -79,11 +77,7 @@ def _models_of(draft: Draft, part: Selection) -> list[Model] | Question:
     view = _view(draft, table, truth, implied[:1] if len(implied) == 1 else prediction_columns(draft, table))
     predictions = [*view.table.named(name, "--pred") for name in options.pred or [own.name for own in implied]]
     scores = [*view.table.named(name, "--score") for name in options.score]
-    outputs = (
-        [Output("", None, Family(implied))]
-        if len(implied) > 1
-        else Matcher(view.table, truth, predictions, scores).outputs()
-    )
+    outputs = _nameless(implied, truth) or Matcher(view.table, truth, predictions, scores).outputs()
     if isinstance(outputs, Question):
         return outputs
     if not outputs:
@@ -106,23 +100,37 @@ def _models_of(draft: Draft, part: Selection) -> list[Model] | Question:
 def _implied(draft: Draft, named: list[Column], truth: Column) -> list[Column]:
     """Beside a truth file, outputs often carry the truth's name, or none. Elsewhere only a probability can be told."""
     if not draft.truth_table:
-        is_told = len(named) == 1 and named[0].looks_like_probabilities and len(truth.labels) == 2
-        return named if is_told and not draft.input.in_folder else []
+        is_lone = len(named) == 1 and len(truth.labels) == 2 and not draft.input.in_folder
+        if not (is_lone and named[0].looks_like_probabilities and (values := named[0].numbers) is not None):
+            return []
+        skill = Skill.of_scores(values, truth.is_among({max(truth.labels)}))
+        return [] if Skill(abs(skill.value), skill.error).is_poor else named  # as likely a feature, then
     if not draft.table.has_header:
         return named
     alike = [column for column in named if squashed(column.name) == squashed(truth.name)] or named
     return alike if len(alike) == 1 else []
 
 
+def _nameless(columns: list[Column], truth: Column) -> list[Output]:
+    """Several columns without a header are a score for each class, perhaps after the prediction."""
+    if len(columns) < 2:
+        return []
+    first, *rest = columns
+    if _holds_classes(first, truth) and not first.has_fractions() and all(own.head.has_fractions() for own in rest):
+        return [Output("", first, Family(rest))]
+    return [Output("", None, Family(columns))]
+
+
 def _no_outputs(table: Table, truth: Column) -> Question:
     """Results under unknown names are mostly labels and probabilities, which a table of features is not."""
     named = [column.head for column in table if not column.is_unnamed]
     alike = [c for c in named if c.looks_like_probabilities or (c.labels and c.labels <= truth.labels)]
+    may_be_results = len(truth) > 1 and len(named) <= min(2 * len(alike), MOST_OUTPUTS)
     return Question(
         f"{table.name}: no column is named as predictions or scores.",
         f"Beside {truth.name!r} it has: {quoted_list(table.names, most=30) or 'no other column'}.",
         "Add --pred COLUMN for predicted labels, or --score COLUMN for scores.",
-        topic=None if len(truth) > 1 and 0 < len(named) <= min(2 * len(alike), MOST_OUTPUTS) else "content",
+        topic="labels" if not named else None if may_be_results else "content",
     )
 
 

@@ -38,12 +38,13 @@ WHOLE_NAMES: dict[Role, list[str]] = {
 }
 # A name with one of these beside its role word describes the predictions, and is no model's.
 ABOUT_PREDICTIONS = "correct iscorrect right wrong error match time date id std var rank count threshold type"
+ABOUT_PREDICTIONS += " brier loss logloss entropy uncertainty residual"
 NOT_A_SUBJECT = ("is", "has", "positive", "negative")  # as in true_positive, which is no truth
 OTHERS = {
     "id": "id ids rowid rowids row rowindex index idx uid uuid key instance filename file path unnamed0",
     "firm id": "id ids rowid rowids row rowindex uid uuid filename",  # these cannot repeat by chance
     "line number": "index idx unnamed0",
-    "model": "model modelname modelid classifier algorithm estimator learner wflowid config",
+    "model": "model modelname modelid classifier algorithm algo estimator learner wflowid config",
     "repeat": "seed randomseed randomstate repeat repetition",
     "variant": "run trial epoch checkpoint arm method system variant version experiment",
     "fold": "fold folds kfold cvfold foldid resample",

@@ -96,6 +96,7 @@ class Matcher:
         others = [c for c in self.table if c not in self.asked_predictions and not self._restates_truth(c, predictions)]
         families = self._families(asked or others, predictions, asked_for=bool(asked))
         if not asked:  # only the best of those that carry one model's name
+            families = [own for own in families if not self._lists_numbers(own.columns[0])] or families
             names = dict.fromkeys(squashed(family.model) for family in families)
             best = [self._best([own for own in families if squashed(own.model) == name]) for name in names]
             for rivals in ([own.names[0] for own in tied] for tied in best if len(tied) > 1):
@@ -122,6 +123,11 @@ class Matcher:
         return sorted(
             [*outputs, *(Output(own.model, None, own) for own in left)], key=lambda own: order[own.first_column]
         )
+
+    def _lists_numbers(self, column: Column) -> bool:
+        """Under a prediction's name, a vector of whole numbers may be the ids of the classes."""
+        vectors = column.head.vectors if column.is_wide and self._role(column) == "prediction" else None
+        return vectors is not None and not (vectors % 1 > 0).any()
 
     def _named_predictions(self) -> list[Column]:
         """Some tools call the prediction Label. Under such a weak name, a copy of the truth is no model."""
@@ -164,9 +170,8 @@ class Matcher:
         lone = [
             Family([c], model=self._model(c)) for c in columns if c not in taken and (asked_for or self._is_score(c))
         ]
-        return (
-            sorted(per_class + lone, key=lambda own: columns.index(own.columns[0])) if asked_for else per_class + lone
-        )
+        found = per_class + lone
+        return sorted(found, key=lambda own: columns.index(own.columns[0])) if asked_for else found
 
     def _is_score(self, column: Column) -> bool:
         if self._role(column) != "score":
@@ -188,11 +193,8 @@ class Matcher:
 
         highest = max(map(merit, families))
         best = [family for family in families if merit(family) == highest]
-        return (
-            best
-            if any(own.columns[0].head.coded.texts != best[0].columns[0].head.coded.texts for own in best[1:])
-            else best[:1]
-        )
+        are_copies = len({tuple(own.columns[0].head.coded.texts) for own in best if len(best) > 1}) <= 1
+        return best[:1] if are_copies else best
 
     def _best_predictions(self, columns: list[Column]) -> list[Column]:
         """Without what shares no label with the truth, weaker names, and copies."""

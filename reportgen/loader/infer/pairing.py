@@ -1,8 +1,10 @@
 """The rule for how the rows of several models pair."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+import pyarrow as pa
 from scipy import special
 
 from reportgen.formatting import quoted
@@ -10,11 +12,15 @@ from reportgen.loader.execute.pairing import Results
 from reportgen.loader.execute.selection import Selection
 from reportgen.loader.infer.drafts import Draft, Task
 from reportgen.loader.plan import Model
+from reportgen.loader.tables.cells import JOINT
 from reportgen.loader.tables.column import Column, combinations
-from reportgen.loader.tables.ids import id_text, places_of
+from reportgen.loader.tables.ids import counts_lines, id_text, places_of
+from reportgen.loader.tables.spelling import squashed
 from reportgen.loader.tables.table import UNNAMED, Table
 from reportgen.options import NO_COLUMN
+from reportgen.predictions import Codes
 
+MANY_VALUES = 5
 UNLIKELY = np.log(1e-4)  # a chance that small is no chance
 
 
@@ -43,7 +49,7 @@ def _truth(task: Task, results: Results) -> np.ndarray:
     if not task.plan.multilabel:
         return task.classes.encode(results.truth, results.rows.truths)
     codes, texts = results.truth.coded
-    return np.array([hash(frozenset(map(task.classes.find, text.split("\x1f")))) for text in texts])[codes]
+    return np.array([hash(frozenset(map(task.classes.find, text.split(JOINT)))) for text in texts])[codes]
 
 
 def _shared_key(task: Task, truths: list[np.ndarray], are_in_order: bool) -> str | None:
@@ -79,9 +85,13 @@ def _doubt(task: Task, truth: np.ndarray) -> str | None:
 
 
 def reordered_column(one: Table, other: Table) -> str | None:
-    """A column of both tables that has the same values, but not in the same rows."""
-    for column in (own for own in one if not own.is_wide and not own.is_unnamed):
-        if (alike := other.get(column.name)) and not column.head.agrees_with(alike.head).all():
+    """A column whose values the other table has too, but not in the same rows. Under another name it takes many."""
+    ours, theirs = ([c for c in own if not c.is_wide and not counts_lines(c, own)] for own in (one, other))
+    for column, alike in product((own for own in ours if not own.is_unnamed), theirs):
+        is_alike = squashed(column.name) == squashed(alike.name) or (
+            column.head.distinct > MANY_VALUES and not column.head.labels.isdisjoint(alike.head.labels)
+        )
+        if is_alike and not column.head.agrees_with(alike.head).all():
             own, others = (id_text(c).sort() for c in (column, alike))
             if own.equals(others):
                 return column.name
@@ -89,22 +99,30 @@ def reordered_column(one: Table, other: Table) -> str | None:
 
 
 def is_sorted_by_outputs(draft: Draft, part: Selection, model: Model, within: Column | None = None) -> bool:
-    """Whether its predictions or scores stand in order, in each run of `within`, as chance would not have them."""
+    """Whether its scores, predictions or mistakes stand in order, in each run of `within`, beyond chance."""
     blocks = within or Column.of_constant("", "", len(part))
-    sizes, is_inside = np.bincount(blocks.coded.codes), np.diff(blocks.coded.codes) == 0
-    outputs = [part.table[name] for name in model.scores[:2] if not part.table[name].is_wide]
-    for column in [*outputs, *([draft.labels(part.table, model.prediction)] if model.prediction else [])]:
-        if column in outputs and column.numbers is not None:
-            steps, block = np.diff(column.numbers)[is_inside], blocks.coded.codes[1:][is_inside]
-            if (
-                np.intersect1d(block[:1000][steps[:1000] > 0], block[:1000][steps[:1000] < 0]).size
-                or np.intersect1d(block[steps > 0], block[steps < 0]).size
-            ):
-                continue
-        elif np.count_nonzero(np.diff(column.coded.codes) | ~is_inside) >= combinations(blocks, column):
-            continue
-        cells = np.unique(blocks.coded.codes.astype(np.int64) * len(part) + column.coded.codes, return_counts=True)[1]
-        orders = special.gammaln(sizes + 1).sum() - special.gammaln(cells + 1).sum()
-        if len(sizes) * np.log(2) - orders < UNLIKELY:
-            return True
-    return False
+    scores = (part.table[name] for name in model.scores[:2] if part.table[name].head.numbers is not None)
+    labels = [draft.labels(part.table, model.prediction)] if model.prediction else []
+    labels += [Column("", pa.array(own.agrees_with(within))) for own in labels if within]
+    in_order = [*(c for c in scores if _is_monotonic(c, blocks)), *(c for c in labels if _is_grouped(c, blocks))]
+    return any(_log_chance_of_order(column, blocks) < UNLIKELY for column in in_order)
+
+
+def _is_monotonic(scores: Column, blocks: Column) -> bool:
+    def turns(own: Column, block: Codes) -> bool:
+        steps = np.diff(own.numbers if own.numbers is not None else 0 * block) * (np.diff(block) == 0)
+        return bool(np.intersect1d(block[1:][steps > 0], block[1:][steps < 0]).size)
+
+    return not any(turns(own, blocks.coded.codes[: len(own)]) for own in (scores.head, scores))
+
+
+def _is_grouped(labels: Column, blocks: Column) -> bool:
+    changes = int(np.count_nonzero(np.diff(labels.coded.codes) | np.diff(blocks.coded.codes)))
+    return changes < labels.distinct * blocks.distinct and changes < combinations(blocks, labels)
+
+
+def _log_chance_of_order(column: Column, blocks: Column) -> float:
+    """That shuffled rows would rise or fall in every block."""
+    sizes = np.bincount(blocks.coded.codes)
+    ties = np.unique(blocks.coded.codes.astype(np.int64) * len(column) + column.coded.codes, return_counts=True)[1]
+    return float(len(sizes) * np.log(2) - special.gammaln(sizes + 1).sum() + special.gammaln(ties + 1).sum())

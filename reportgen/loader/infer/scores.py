@@ -24,6 +24,7 @@ from reportgen.loader.tables.spelling import places, squashed
 from reportgen.predictions import Codes, Floats, Mask
 
 NAME_THEM = "Name the class of each with --classes A,B,C, or with classes=model.classes_ in Python"
+SORTED = "every row is sorted, so a position does not say which class a score is for"
 BY_POSITION, BY_CONVENTION = "by position, in sorted order", "by convention"  # the assumptions that are checked
 
 
@@ -125,6 +126,9 @@ class Scores:
         says_percent = "%" in name or squashed(name).endswith(("percent", "pct"))
         if values.shape[1] == 1 and self.predicted is not None and self._is_called(CONFIDENCE):
             says_percent |= float(least) >= 100 / len(self.task.classes)  # the least that the likeliest class can have
+        if values.shape[1] == 1 and self.predicted is not None and most > 10:
+            is_binary, is_said = len(self.task.classes) == 2, self.task.options.score_of == "prediction"
+            says_percent |= is_said or (is_binary and follows_a_cut(values[:, 0] / 100, self.predicted == 1))
         if says_percent and least >= 0 and most <= 100 and (not competes or sums_to_one(values / 100)):
             return "percent", "by its name and its range"
         return "rank", "its rows do not sum to 1" if competes else "its values lie outside 0 to 1"
@@ -162,6 +166,8 @@ class Scores:
         owners = [code for code in map(classes.find, labels) if code is not None]
         if len(set(owners)) < len(labels):
             return Unusable("the columns do not each name a class of their own")
+        if labels == tuple(places(len(labels))) and len(labels) > 2 and _are_ranked(self.values):
+            return Unusable(SORTED)
         if len(classes) == 2 or not (lacking := np.delete(classes.names, owners).tolist()):
             return Owners(labels)
         if (is_rank and not self.task.options.classes) or len(labels) == 1:
@@ -182,12 +188,8 @@ class Scores:
         is_chance = len(values) <= 3 or (
             predicted is not None and (len(owners) == 2 or predicted.min() == predicted.max())
         )
-        if (
-            not is_chance
-            and (np.diff(values[:HEAD]) <= 0).all()
-            and (steps := np.diff(values)).max() <= 0 > steps.min()
-        ):
-            return Unusable("every row is sorted, so a position does not say which class a score is for")
+        if not is_chance and _descend(values):
+            return Unusable(SORTED)
         if predicted is not None and _contradicts(predicted, values, owners):
             return Unusable(f"the predictions contradict the order of the classes. {NAME_THEM}")
         order = tuple(self.task.classes.names[code] for code in owners)
@@ -232,6 +234,16 @@ class Scores:
                     return Unusable("it does not follow the predictions. If it is the model’s, add --score")
                 doubt = "does not follow the predictions: check that both come from one model"
         return Owners((owner,), why, f"is read as the score of {quoted(owner)}, {why}", doubt)
+
+
+def _descend(values: Floats) -> bool:
+    return bool((np.diff(values[:HEAD]) <= 0).all() and (steps := np.diff(values)).max() <= 0 > steps.min())
+
+
+def _are_ranked(values: Floats) -> bool:
+    """Sorted scores come close and never cross. Those of classes that are just rarer keep their distance."""
+    gaps = values[:, 0] - values[:, 1]
+    return len(values) >= 20 and _descend(values) and bool(gaps.min() < gaps.mean() / 4)
 
 
 def _contradicts(predicted: Codes, values: Floats, owners: list[int]) -> bool:

@@ -70,10 +70,13 @@ def _no_truth(draft: Draft, table: Table, results: Table) -> Question:
             "To evaluate one, name it with --truth.",
             advice=[Advice("multilabel", True, "if each is a label")],
         )
+    has_outputs = with_role(results, "prediction", "score") or draft.options.pred or draft.options.score
     return Question(
         f"{table.name}: no column is named as the true labels.",
         table.listing,
-        f"Add --truth COLUMN{', or --truth-file FILE if they are in another file' * (not draft.truth_table)}.",
+        f"Add --truth COLUMN{'' if draft.truth_table else ', or --truth-file FILE if they are in another file'}.",
+        "If its lines hold several cells, name what parts them with --delimiter." if len(table.columns) == 1 else "",
+        "" if has_outputs or draft.truth_table else "Name the outputs too, with --pred COLUMN or --score COLUMN.",
         topic="truth" if any(_is_output(c) or c.name in draft.options.pred for c in results) else "content",
     )
 

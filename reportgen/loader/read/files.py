@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -66,7 +67,7 @@ COMPRESSIONS: frozendict[str, Callable[[Path], Any]] = frozendict(
 def split_name(path: Path) -> tuple[str, str]:
     """The stem and the ending that tells the format: "a.csv.gz" gives "a" and ".csv"."""
     name = Path(path.stem if path.suffix.lower() in COMPRESSIONS else path.name)
-    ending = name.suffix.lower()
+    ending = ".csv" if re.fullmatch(r"\d+\.part", name.name) else name.suffix.lower()  # as Dask names its parts
     return (name.stem, ending) if ending in FORMATS or ending in PICKLES else (name.name, "")
 
 

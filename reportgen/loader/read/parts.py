@@ -1,5 +1,6 @@
 """An input as a series of tables, of which only the columns in use are ever held."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -99,6 +100,9 @@ def concatenated(folder: File, read: Callable[[File], Parts]) -> Parts:
         keys = {unquote(key): "" if value in HIVE_NULLS else unquote(value) for key, _, value in pairs}
         return partial(_with_keys, folder.name, keys)
 
+    shards = [match for path in folder.path.iterdir() if (match := re.search(r"-\d+-of-(\d+)", path.name))]
+    if shards and len(shards) < (promised := int(shards[0][1])):
+        raise InputError(f"{folder.name} has {len(shards)} of its {promised} parts.", "Copy the others into it.")
     heads = (labelled(member)(read(member).head) for member in folder.members)
     head = next((table for table in heads if len(table)), Table(folder.name, []))
 

@@ -120,9 +120,9 @@ def _groups_thousands(text: Any, mark: str, decimal: str, whole: bool) -> bool:
         return False
     # "1,234" alone could be either, but a decimal mark would be on (nearly) every cell.
     some_bare = not pc.all(marked).as_py()
-    return (
-        _any(text, rf"\{decimal}|\{mark}.*\{mark}") or (mark == "," and (whole or some_bare)) or (whole and some_bare)
-    )
+    if _any(text, rf"\{decimal}|\{mark}.*\{mark}") or (mark == "," and (whole or some_bare)):
+        return True
+    return whole and (some_bare or _any(text, r"\.\d*[1-9]"))
 
 
 def _any(text: Any, pattern: str) -> bool:

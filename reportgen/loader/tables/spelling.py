@@ -13,7 +13,7 @@ MISSING = frozenset(
 OPPOSITES = frozendict({"1": "0", "yes": "no", "positive": "negative"})
 
 _NUMBER = re.compile(r"[+-]?((0|[1-9]\d{0,30})(\.\d*([eE][+-]?\d{1,2})?|,00?)?|\.\d+)")
-_WRAPPED = re.compile(r"(?:tensor|array|np\.\w+)\((.*?)(?:, *\w+=.*)?\)|\[([^,\s]+)\]")
+_WRAPPED = re.compile(r"(?:[Tt]ensor\w*|array|np\.\w+)\((.*?)(?:, *\w+=.*)?\)|\[([^,\s]+)\]")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 _SPACES = str.maketrans(dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "))
 WORD = re.compile(r"\d+|[^\W\d_]+")

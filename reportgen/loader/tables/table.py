@@ -78,8 +78,11 @@ class Table(Remembering):
     def find(self, name: str, field: str) -> Column:
         """The column that a field of the plan, or an option, names."""
         if (column := self.get(name)) is None:
-            problem = f"{self.name} has no column {quoted(name)}.{did_you_mean(name, self.names)}"
-            raise Misfit(f"{field}: {problem}" if field.startswith("--") else problem, self.listing, field=field)
+            problem = f"{self.name} has no column {quoted(name)}."
+            if field.startswith("--"):
+                raise Misfit(f"{field}: {problem}{did_you_mean(name, self.names)}", self.listing, field=field)
+            is_unsplit = len(self.columns) == 1 and name in self.columns[0].name
+            raise Misfit(problem, self.listing, field="delimiter" if is_unsplit else field)
         return column
 
     def named(self, name: str, option: str = "") -> list[Column]:
