@@ -119,6 +119,7 @@ INNOCENT = {
     "a prediction and its confidence without a header": (
         [csv(a=ANSWERS, b=np.maximum(S, 1 - S)).to_csv(sep=" ", header=False, index=False), csv(label=WORDS)], RIGHT
     ),
+    "a matrix with tabs": (["actual \\ predicted\tno\tyes\nno\t50\t10\nyes\t5\t35\n"], 0.85),
     "a few sentences": ([csv(gold=ANSWERS, pred=ANSWERS.where(P.index >= 2, SENTENCES))], 0.99),
     "text of several lines": ([csv(text='Dear all,\n"yes", 1,1\nbye', y_true=T, y_pred=P)], RIGHT),
     "ids under other names": ([csv(ticket=IDS, pred=P), csv(label=T, no=IDS).sort_values("no")], RIGHT),
@@ -143,6 +144,8 @@ def test_a_near_neighbour_is_read_without_a_question(files, run, contents, accur
         ([csv(truth=[0, 0, 1, 1], pred=[0, 1] * 2, part=[40.5, 9.5, 6, 44])], "need the counts"),
         ([csv(y_true=FOUR.y_true, **{f"prob_{n}": np.sort(VECTORS)[:, ~n] for n in range(4)})], "every row is sorted"),
         (["fold,tp,fn,fp,tn\n1,9,1,2,8\n2,8,2,1,9\nOverall,17,3,3,17\n"], "sum of the others"),
+        (["actual,no,yes\nno,50,#REF!\nyes,5,35\n"], "not whole counts"),
+        ([FOUR.assign(prob_0=["about 0.2", *FOUR.prob_0[1:]])], "is not a number"),
         (["is_fraud,flagged,n\n0,0,190\n1,0,3\n1,1,7\n"], "--truth COLUMN"),
         ([csv(y_pred=P[IDS.argsort()]), csv(y_true=T, ticket=IDS)], "sorted by “ticket”"),
         ([csv(y_true=FOUR.y_true, y_pred=(FOUR.y_pred + 1) % 4)], "number the classes differently"),

@@ -47,8 +47,11 @@ def square_of(table: Table, matrix: Matrix) -> tuple[Floats, list[str], list[str
     columns = table.without(matrix.labels, *matrix.skip_columns).columns
     across = [column.name for column in columns] if table.has_header else places(len(columns))
     counts = counts_of(columns) if columns else None
-    if counts is None or down:
-        return None if counts is None else (np.nan_to_num(counts), down or [], across)
+    if counts is None:
+        return None
+    if down:  # a pivot table leaves a cell empty for 0, but a spreadsheet's error is no count
+        has_errors = np.isnan(counts).any() and any("#" in text for c in columns for text in c.coded.texts)
+        return counts if has_errors else np.where(np.isnan(counts), 0, counts), down, across
     square, totals = counts[: len(across)], counts[len(across) :]
     return (square, across, across) if len(square) == len(across) and (totals == square.sum(axis=0)).all() else None
 

@@ -74,7 +74,9 @@ def class_families(columns: Sequence[Column], labels: set[str], target: str, ask
     matcher = _Matcher(labels, target)
     groups: dict[Template, dict[Column, str]] = defaultdict(dict)
     for column in columns:
-        if (match := matcher.match(column.name, asked_for)) and column.head.numbers is not None:
+        if not (match := matcher.match(column.name, asked_for)) or column.is_wide:
+            continue
+        if column.head.numbers is not None or (column.looks_like_numbers and column.head.has_fractions()):
             groups[match[0]][column] = match[1]
     taken = {column for group in groups.values() for column in group}
     free = [column for column in columns if column not in taken]

@@ -147,9 +147,11 @@ class Fit(NamedTuple):
 def _fit(mark: str, sample: list[Row], options: Options) -> Fit:
     rows, asked = [row for row in sample if not can_skip(row)], {options.truth, *options.pred, *options.score}
     width, times = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-    ends = ([*row[:20], *row[20:][-20:]] for row in sample[:PREAMBLE] if len(row) > 1)
+    is_regular = width > 1 and times >= 0.6 * len(rows)
+    headers = (row for row in sample[:PREAMBLE] if len(row) > 1 and (not is_regular or abs(len(row) - width) <= 1))
+    ends = ([*row[:20], *row[20:][-20:]] for row in headers)
     named = max((sum(is_known(cell) or cell in asked for cell in row) for row in ends), default=0)
-    if width < 2 or times < 0.6 * len(rows):
+    if not is_regular:
         return Fit(named > 1 and mark != " ", named > 1)
     last = next(row for row in reversed(rows) if len(row) == width)
     if mark == " " and not (named or all(is_fraction(cell) or cell[:1].isdigit() for cell in last[1:])):

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from reportgen.formatting import quoted_list
 from reportgen.loader.execute.reshape import ACTUAL, COUNT, MODEL, PREDICTED, counts_of, square_of
 from reportgen.loader.infer.drafts import Draft
@@ -88,7 +90,7 @@ def square_matrix(draft: Draft) -> Draft | Question | None:
     if square is None or (cells := square_of(table, square.matrix)) is None:
         return None
     counts, down, across = cells
-    if not ((counts >= 0) & (counts % 1 == 0)).all():
+    if not (np.isfinite(counts).all() and ((counts >= 0) & (counts % 1 == 0)).all()):
         return Question(
             f"{table.name} looks like a matrix, but its cells are not whole counts.",
             "Intervals and tests need the counts, not shares. For a matrix of scores, add --truth-file.",

@@ -178,9 +178,7 @@ class Matcher:
             return self._role(column) == "prediction" and self._holds_scores(column)
         if column.head.numbers is not None:
             return column.numbers is None or not np.isnan(column.numbers).all()
-        # A column of words is something else, but numbers with a bad cell are a fault to report.
-        numeric = sum(any(map(str.isdigit, text)) for text in column.head.coded.texts)
-        return column.is_wide or numeric > len(column.head.coded.texts) / 2
+        return column.is_wide or column.looks_like_numbers
 
     def _best(self, families: list[Family]) -> list[Family]:
         """More than one if they are as good, and differ."""

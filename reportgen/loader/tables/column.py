@@ -154,6 +154,12 @@ class Column(Remembering):
         """From its first rows."""
         return self.head.in_unit_range and self.head.has_fractions()
 
+    @property
+    def looks_like_numbers(self) -> bool:
+        """Perhaps with a bad cell, which is then a fault to report. A column of words is something else."""
+        texts = () if self.head.numbers is not None else self.head.coded.texts
+        return sum(any(map(str.isdigit, text)) for text in texts) > len(texts) / 2 or not texts
+
     def has_fractions(self, apart_from: Iterable[str] = ()) -> bool:
         """Whether it holds scores rather than labels, which may include a class such as 2.5."""
         if self.is_wide:

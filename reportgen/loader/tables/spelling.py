@@ -22,7 +22,7 @@ _remembered = lru_cache(maxsize=2**16)  # each label is looked at many times
 
 def tidy(text: str) -> str:
     """Without padding, with one kind of space, and with accents composed."""
-    text = text.strip()
+    text = text.strip().rstrip("\0")
     return text if text.isascii() else unicodedata.normalize("NFC", text.strip(_INVISIBLE).strip().translate(_SPACES))
 
 
