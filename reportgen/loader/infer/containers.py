@@ -20,7 +20,8 @@ def runs(draft: FileDraft) -> FileDraft | None:
     if draft.layout.format not in ("json", "jsonl") or (draft.layout.format == "jsonl" and not _has_few_lines(draft)):
         return None
     content = json_text.load(draft.file, draft.layout)
-    if isinstance(content, dict) and _lengths(content, "truth"):
+    is_long = isinstance(content, list) and len(content) > limits.MODELS
+    if is_long or (isinstance(content, dict) and _lengths(content, "truth")):
         return None
     records = json_text.runs_in(content)
     records = [own for own in records if _lengths(own, "truth")] if isinstance(content, dict) else records

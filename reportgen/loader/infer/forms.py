@@ -159,7 +159,7 @@ def _holds_sets(truth: Column) -> bool:
         return vectors.shape[1] > 1 and not (np.isin(vectors, (0, 1)).all() and (vectors.sum(axis=1) == 1).all())
     texts = set(map(tidy, truth.head.coded.texts)) - {""}
     lists = [text for text in texts if is_written_list(text) and not re.search(r"\d-\d", text)]  # [0-10] is a class
-    return numerals.is_list(truth.cells) or 0 < len(lists) == len(texts)
+    return numerals.is_list(truth.stored) or 0 < len(lists) == len(texts)
 
 
 def _marks_several(column: Column) -> bool:

@@ -36,12 +36,15 @@ def split(draft: Draft) -> Draft | Question | None:
 
 def may_mark_splits(column: Column) -> bool:
     """By its name; or, under any name that is not a label's, by its values."""
-    if column.head.distinct >= 100 or column.is_wide:
-        return False
     if any(is_named(column.name, kind) for kind in ("split", *_FLAGS)):
-        return True
-    are_splits = (any(kind.fullmatch(own) for kind in (_TRAINING, _TEST, _HELD_OUT)) for own in column.head.labels)
-    return bool(column.head.labels) and all(are_splits) and not parse(column.name).role
+        return column.head.distinct < 100 and not column.is_wide
+    if parse(column.name).role or not _names_a_split(folded(column.first_text)):
+        return False
+    return all(map(_names_a_split, column.head.labels))
+
+
+def _names_a_split(label: str) -> bool:
+    return any(kind.fullmatch(label) for kind in (_TRAINING, _TEST, _HELD_OUT))
 
 
 def _with_split(layout: Layout, table: Table, options: Options) -> Layout | Question:

@@ -125,13 +125,12 @@ class File(Remembering):
 
     def start(self, encoding: str | None, lines: int = 60) -> str:
         """The first lines: at least 64 KiB and this many, if there are as many and they are not too long."""
-        data = b""
+        data = bytearray()
         for piece in self._utf8(encoding, 2**16):
             data += piece
-            if len(data) > 2**16 and (
-                data.count(b"\n") + data.count(b"\r") > lines or len(data) > 2 * limits.LINE_BYTES
-            ):
-                return data[: line_end(data) or None].decode("utf-8-sig", "replace")
+            lines -= piece.count(b"\n") + piece.count(b"\r")
+            if len(data) > 2**16 and (lines < 0 or len(data) > 2 * limits.LINE_BYTES):
+                return data[: line_end(bytes(data)) or None].decode("utf-8-sig", "replace")
         return data.decode("utf-8-sig", "replace")
 
     def text(self, encoding: str | None, limit: int = limits.UNPACKED_BYTES) -> str:

@@ -19,7 +19,7 @@ TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def is_comment(row: Row) -> bool:

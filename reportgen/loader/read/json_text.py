@@ -47,7 +47,7 @@ def table_of(name: str, content: Any, format: Format) -> Table:
         return joined([_of_run(name, run, format) for run in runs_in(content)])
     if format.length_of is not None:
         return table_of_named_arrays(name, arrays_in(content), format)
-    if isinstance(content, list) and not all(isinstance(record, dict) for record in content):
+    if isinstance(content, list) and set(map(type, content)) - {dict}:
         return Table(name, [Column("column 1", cells_of_values(content))], has_header=False)
     if isinstance(content, list):
         return Table.of(name, columns_of_records(content))

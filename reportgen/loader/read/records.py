@@ -15,11 +15,11 @@ def columns_of_records(
     records: Sequence[Any], prefix: str = "", whole: Collection[str] = ()
 ) -> Iterator[tuple[str, Any]]:
     """A column for each key, apart from the rarest of very many. The columns named `whole` are not taken apart."""
-    keys = _keys(records)
+    objects = [record if isinstance(record, dict) else {} for record in records]
+    keys = _keys(objects)
     kept = {key for key, _ in keys.most_common(limits.SPARSE_KEYS)} if _are_sparse(keys, len(records)) else keys
     for key in (key for key in keys if key in kept):
-        values = [record.get(key) if isinstance(record, dict) else None for record in records]
-        yield from columns_of_values(f"{prefix}{key}", values, whole)
+        yield from columns_of_values(f"{prefix}{key}", [record.get(key) for record in objects], whole)
 
 
 def columns_of_values(name: str, values: Sequence[Any], whole: Collection[str] = ()) -> Iterator[tuple[str, Any]]:
@@ -65,7 +65,11 @@ def _listed(value: Any) -> Any:
 
 
 def _keys(records: Sequence[Any]) -> Counter[Any]:
-    return Counter(chain.from_iterable(record for record in records if isinstance(record, dict)))
+    """How many records have each key. Most share their keys, so those are counted as a whole first."""
+    keys = Counter[Any]()
+    for own, times in Counter(tuple(record) for record in records if isinstance(record, dict)).items():
+        keys.update(dict.fromkeys(own, times))
+    return keys
 
 
 def _are_sparse(keys: Counter[Any], rows: int) -> bool:
