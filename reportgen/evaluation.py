@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 FORMAT_VERSION = 1
 
@@ -124,8 +124,8 @@ class Design(Record, frozen=True):
     weight: str | None = None
     group: str | None = None
     repeats: Count | None = None  # predictions per row
-    units: Natural | None = None  # groups, or rows that were repeated
-    effective_rows: Count | None = None  # Kish's number of units
+    clusters: Natural | None = field(default=None, name="units")  # groups, or rows that were repeated
+    effective_rows: Count | None = None  # Kish's number of clusters
 
 
 class Confusion(Record, frozen=True):

@@ -27,7 +27,7 @@ class Origins(Protocol):
 class Rows:
     """One model's rows.
 
-    An answer is the index of a class, or of a set of labels in a multilabel task. One past the last is
+    An outcome is the index of a class, or of a set of labels in a multilabel task. One past the last is
     a blank prediction. `scores` and `probabilities` have one column, for the positive class, in a binary
     task and a column per class otherwise; a row without scores is NaN throughout. Ranking uses `scores`,
     because turning them into probabilities can round different scores to one value.
@@ -38,9 +38,9 @@ class Rows:
     scores: Floats | None = None
     probabilities: Floats | None = None
     confidence: Floats | None = None  # the probability given to the predicted class, beyond two classes
-    mass: Floats | None = None  # an entry's count times its weight; None means 1
-    weights: Floats | None = None
-    units: Codes | None = None  # rows of one unit are one piece of evidence; a unit never spans batches
+    weight: Floats | None = None  # an entry's count times its weight; None means 1
+    sample_weights: Floats | None = None
+    clusters: Codes | None = None  # rows of one cluster are one piece of evidence; a cluster never spans batches
     strata: Codes | None = None  # a column per `Strata`: the index of the row's value, or -1
     origins: Origins | None = None
 
@@ -81,7 +81,7 @@ class Predictions:
     models: tuple[str, ...]
     batches: Batches  # the only way the analysis sees rows
     paired: bool  # whether entry i is the same test row for every model
-    label_sets: Mask | None = None  # multilabel: the classes in each answer
+    label_sets: Mask | None = None  # multilabel: the classes in each outcome
     strata: tuple[Strata, ...] = ()
     design: Design | None = None
     test_set: TestSet = TestSet("", "class counts")  # noqa: RUF009 - it is frozen

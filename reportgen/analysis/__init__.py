@@ -1,14 +1,14 @@
-"""From predictions to an evaluation: `tallies`, then `metrics`, `estimates` and `findings`."""
+"""From predictions to an evaluation: `tallies`, then `metrics`, `estimates`, `comparisons` and `results`."""
 
 from datetime import datetime
 
 from msgspec.structs import replace
 
-from reportgen.analysis.findings.assess import assess_baseline, assess_model, classes_worth_a_curve
-from reportgen.analysis.findings.compare import compare_models, ranks
-from reportgen.analysis.findings.glossary import definitions
-from reportgen.analysis.findings.notes import notes_on
-from reportgen.analysis.findings.requirements import judge_requirements
+from reportgen.analysis.results.assess import assess_baseline, assess_model, classes_worth_a_curve
+from reportgen.analysis.results.glossary import definitions
+from reportgen.analysis.results.notes import notes_on
+from reportgen.analysis.results.requirements import judge_requirements
+from reportgen.analysis.results.standing import compare_models, ranks
 from reportgen.analysis.study import Study
 from reportgen.evaluation import FORMAT_VERSION, Evaluation, SharedMistakes
 from reportgen.options import Options
@@ -19,9 +19,8 @@ from reportgen.version import VERSION
 def analyse(predictions: Predictions, options: Options, created: datetime, author_notes: str = "") -> Evaluation:
     study = Study(predictions, options)
     curved = classes_worth_a_curve(study)
-    models = [assess_model(study, index, curved) for index in range(len(study.names))]
-    places = ranks([model.metrics[study.lead.key].value for model in models], study.lead.sign)
-    models = [replace(model, rank=rank) for model, rank in zip(models, places, strict=True)]
+    places = ranks([cohort.value(study.lead) for cohort in study.models], study.lead.sign)
+    models = [assess_model(study, cohort, rank, curved) for cohort, rank in zip(study.models, places, strict=True)]
     comparisons, standing = compare_models(study, models)
     positive, shared = predictions.positive, study.tally.shared_mistakes
     return Evaluation(
@@ -46,9 +45,10 @@ def analyse(predictions: Predictions, options: Options, created: datetime, autho
         sources=list(predictions.sources),
         arguments=list(predictions.arguments),
         definitions=definitions(study, models),
-        design=predictions.design and replace(predictions.design, effective_rows=study.units and study.units.effective),
+        design=predictions.design
+        and replace(predictions.design, effective_rows=study.clusters and study.clusters.effective),
         shown_columns=list(options.show),
-        shared_mistakes=shared and SharedMistakes(shared.count, shared.named(study.answer_name)),
+        shared_mistakes=shared and SharedMistakes(shared.count, shared.named(study.outcome_name)),
         candidate=options.candidate,
         author_notes=author_notes,
     )

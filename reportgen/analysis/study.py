@@ -1,23 +1,22 @@
 """The passes over the rows, and what every later step needs from them."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.estimates import differences
+from reportgen.analysis.estimates.cohort import Cohort, Part
 from reportgen.analysis.estimates.covariances import BaselineOf, Product, SecondPass, Who
-from reportgen.analysis.estimates.differences import Difference
-from reportgen.analysis.estimates.entrant import Entrant
-from reportgen.analysis.estimates.scoring import Scoring
+from reportgen.analysis.estimates.score_sample import Key
 from reportgen.analysis.metrics import Catalogue
 from reportgen.analysis.metrics.declaration import LabelMetric, Metric
-from reportgen.analysis.metrics.labels import BY_ROWS_RIGHT, ERROR_RATE
+from reportgen.analysis.metrics.labels import ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
 from reportgen.analysis.tallies.baseline import baseline_rows, majority
-from reportgen.analysis.tallies.rows import ScoredByAll
-from reportgen.analysis.tallies.tally import Tallier
+from reportgen.analysis.tallies.rows import ScoredByAll, Subset
+from reportgen.analysis.tallies.tally import ModelTally, Tallier
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError
 from reportgen.formatting import quoted_list
@@ -35,7 +34,7 @@ class Study:
         self.catalogue = Catalogue.of(self.task, options)
         self.pairs = list(combinations(range(len(self.names)), 2)) if predictions.paired else []
         chosen = self.catalogue.lead(options.metric) if options.metric else None
-        resampled = isinstance(chosen, LabelMetric) and chosen.key not in BY_ROWS_RIGHT
+        resampled = isinstance(chosen, LabelMetric) and not chosen.is_by_rows_right
         rankings = len(self.task.score_classes) * sum(len(strata.values) for strata in predictions.strata)
         self.tallier = Tallier(
             self.task,
@@ -45,71 +44,58 @@ class Study:
             subset_scores=rankings <= MOST_SUBSET_RANKINGS or bool(chosen and not isinstance(chosen, LabelMetric)),
         )
         self.tally = predictions.batches.total(self.tallier)
-        self.actual, self.units = self.tally.models[0].actual, self.tally.models[0].units
+        self.actual, self.clusters = self.tally.models[0].actual, self.tally.models[0].clusters
         self.rows = float(self.actual.sum())
-        self.entrants = [Entrant(tally, self.task, self.catalogue, self.alpha) for tally in self.tally.models]
-        self.subsets = {
-            key: Entrant(t, self.task, self.catalogue, self.alpha) for key, t in sorted(self.tally.subsets.items())
-        }
-        self.lead = self._lead(chosen)
-        self._baselines: dict[tuple[bytes, bool], Entrant] = {}
-        self._scorings = self._all_scorings()
-        self._covariances = self._second_pass()
+        self._baselines: dict[tuple[bytes, bool], Cohort] = {}
+        wholes = [self._cohort(tally, model) for model, tally in enumerate(self.tally.models)]
+        subsets = {key: self._cohort(tally, key.model) for key, tally in sorted(self.tally.subsets.items())}
+        self.lead = self._lead(chosen, wholes)
+        self.covariances = self._second_pass(wholes, subsets)
+        self.models = self._completed(wholes, subsets)
 
     @cached_property
     def scored_by_all(self) -> Study:
         """Where a model that lacks scores is compared. On its own rows, it would gain by skipping the hard ones."""
         return Study(replace(self.predictions, batches=ScoredByAll(self.predictions.batches), strata=()), self.options)
 
-    def unscored(self, metric: Metric, model: int) -> float:
-        """The rows that this metric of this model leaves out."""
-        return 0 if isinstance(metric, LabelMetric) else self.entrants[model].unscored
+    def covariances_of(self, key: str, a: Who, b: Who) -> tuple[tuple[float, float], float]:
+        """The variance of a score metric on each side, and their covariance."""
+        return (self.covariances[key, a, a], self.covariances[key, b, b]), self.covariances[key, a, b]
 
     def name_of(self, classes: Mask) -> str:
         """A class, or a set of labels."""
         return ", ".join(self.classes[label] for label in np.flatnonzero(classes)) or "no label"
 
-    def answer_name(self, answer: int) -> str | None:
-        return None if answer == self.task.answers else self.name_of(self.task.classes_in(answer))
+    def outcome_name(self, outcome: int) -> str | None:
+        return None if outcome == self.task.outcomes else self.name_of(self.task.classes_in(outcome))
 
-    def baseline(self, actual: Floats, with_scores: bool) -> Entrant:
-        """The baseline of rows with this mass per answer."""
+    def baseline(self, actual: Floats, with_scores: bool) -> Cohort:
+        """The baseline of rows with this weight per outcome."""
         key = (actual.tobytes(), with_scores)
         if key not in self._baselines:
             self._baselines[key] = self.constant(actual, majority(actual, self.task), self.task, with_scores)
         return self._baselines[key]
 
-    def constant(self, actual: Floats, answer: int, task: Task, with_scores: bool) -> Entrant:
-        rows = baseline_rows(actual, answer, self.units, task, with_scores)
-        entrant = Entrant(Tallier(task, self.tallier.means).model(rows), task, self.catalogue, self.alpha)
-        if scoring := entrant.scoring:
-            sums = SecondPass({0: scoring}, [(key, 0, 0) for key in scoring.needs_variance(False)])([rows]).sums
-            scoring.variances = {key: total for (key, _, _), total in sums.items()}
-        return entrant
+    def constant(self, actual: Floats, outcome: int, task: Task, with_scores: bool) -> Cohort:
+        rows = baseline_rows(actual, outcome, self.clusters, task, with_scores)
+        cohort = Cohort.of(Tallier(task, self.tallier.means).model(rows), task, self.catalogue, self.alpha)
+        if cohort.scores is None:
+            return cohort
+        sums = SecondPass({0: cohort.scores}, [(key, 0, 0) for key in cohort.scores.needs_variance(False)])([rows]).sums
+        return cohort.with_variances({key: total for (key, _, _), total in sums.items()})
 
-    def score_difference(self, key: str, a: int, b: int | None) -> Difference | None:
-        """Model a minus model b, or minus its baseline, where both have this metric."""
-        other: Who = BaselineOf(a) if b is None else b
-        sums = self._covariances
-        if (key, a, other) not in sums:
-            return None
-        own, rival = (self._scorings[who].uncertain(key) for who in (a, other))
-        variances = sums[key, a, a], sums[key, other, other]
-        delong = b is not None and key.startswith(ROC_AUC.key) and not self._scorings[a].lone_share(key)
-        gap = differences.of_scores(own, rival, variances, sums[key, a, other], self.alpha, delong)
-        if b is None and key in self.catalogue.ranking:  # these intervals already allow for a small class
-            return gap
-        return gap.resting_on(min(self._scorings[who].units(key) for who in (a, a if b is None else b)), self.alpha)
+    def _cohort(self, tally: ModelTally, model: int) -> Cohort:
+        return Cohort.of(tally, self.task, self.catalogue, self.alpha, model)
 
-    def _lead(self, chosen: Metric | None) -> Metric:
-        labelled = [entrant.evidence is not None for entrant in self.entrants]
+    def _lead(self, chosen: Metric | None, models: list[Cohort]) -> Metric:
+        labelled = [cohort.labels is not None for cohort in models]
         chosen = chosen or self.catalogue.all[(ERROR_RATE if all(labelled) else ROC_AUC).key]
         if isinstance(chosen, LabelMetric):
             needs, has = "predicted labels", labelled
         elif chosen.family == "ranking":
-            needs, has = "scores", [entrant.scoring is not None for entrant in self.entrants]
+            needs, has = "scores", [cohort.scores is not None for cohort in models]
         else:
-            needs, has = "probabilities", [chosen.key in entrant.tally.means for entrant in self.entrants]
+            needs, has = "probabilities", [chosen.key in cohort.tally.means for cohort in models]
         if lacking := [name for name, has_it in zip(self.names, has, strict=True) if not has_it]:
             raise InputError(
                 f"Ranking by {chosen.key} needs {needs}, and there are none for {quoted_list(lacking)}.",
@@ -119,34 +105,33 @@ class Study:
             )
         return chosen
 
-    def _all_scorings(self) -> dict[Who, Scoring]:
-        """Where a score metric leads, each model also meets the baseline of its own scored rows."""
-        entrants: dict[Who, Entrant] = dict([*enumerate(self.entrants), *self.subsets.items()])
-        if not isinstance(self.lead, LabelMetric):
-            entrants |= {
-                BaselineOf(i): self.baseline(e.tally.scored, True)
-                for i, e in enumerate(self.entrants)
-                if e.tally.scored.any()
-            }
-        return {who: entrant.scoring for who, entrant in entrants.items() if entrant.scoring}
-
-    def _second_pass(self) -> dict[Product, float]:
-        """Made only where something needs it."""
-        scorings, lead = self._scorings, self.lead.key
-        own: dict[Who, Scoring] = {who: scoring for who, scoring in scorings.items() if not isinstance(who, BaselineOf)}
+    def _second_pass(self, models: list[Cohort], subsets: dict[Subset, Cohort]) -> dict[Product, float]:
+        """Made only where something needs it. Under a score metric, a model also meets the baseline of its rows."""
+        cohorts: dict[Who, Cohort] = dict([*enumerate(models), *subsets.items()])
+        samples = {who: cohort.scores for who, cohort in cohorts.items() if cohort.scores}
         wanted: list[Product] = [
-            (key, who, who) for who, s in own.items() for key in s.needs_variance(isinstance(who, int))
+            (key, who, who) for who, own in samples.items() for key in own.needs_variance(isinstance(who, int))
         ]
-        pairs: list[Product] = [(key, a, b) for key in (ROC_AUC.key, lead) for a, b in self.pairs]
-        pairs += [(lead, model, BaselineOf(model)) for model in range(len(self.names))]
+        pairs: list[Product] = [(key, a, b) for key in (ROC_AUC.key, self.lead.key) for a, b in self.pairs]
+        for cohort in () if isinstance(self.lead, LabelMetric) else models:
+            if cohort.tally.scored.any() and (shares := self.baseline(cohort.tally.scored, True).scores):
+                samples[BaselineOf(cohort.model)] = shares
+                pairs.append((self.lead.key, cohort.model, BaselineOf(cohort.model)))
         for key, a, b in pairs:
-            if all(who in scorings and scorings[who].has(key) for who in (a, b)):
+            if all(who in samples and samples[who].has(key) for who in (a, b)):
                 wanted += [(key, a, b), (key, a, a), (key, b, b)]
-        if not wanted:
-            return {}
-        needed: dict[Who, Scoring] = {who: scorings[who] for _, *pair in wanted for who in pair}
-        sums = self.predictions.batches.total(SecondPass(needed, list(dict.fromkeys(wanted)))).sums
-        for (key, a, b), total in sums.items():
-            if a == b and a in own:
-                own[a].variances[key] = total
-        return sums
+        needed = {who: samples[who] for _, *pair in wanted for who in pair}
+        return self.predictions.batches.total(SecondPass(needed, list(dict.fromkeys(wanted)))).sums if wanted else {}
+
+    def _completed(self, models: list[Cohort], subsets: dict[Subset, Cohort]) -> list[Cohort]:
+        """Each with its variances and its parts."""
+        variances, parts = defaultdict[Who, dict[Key, float]](dict), defaultdict[int, list[Part]](list)
+        for (key, a, b), total in self.covariances.items():
+            if a == b:
+                variances[a][key] = total
+        for subset, cohort in subsets.items():
+            strata = self.predictions.strata[subset.column]
+            parts[subset.model].append(
+                Part(strata, strata.values[subset.value], cohort.with_variances(variances[subset]))
+            )
+        return [replace(own.with_variances(variances[own.model]), parts=tuple(parts[own.model])) for own in models]

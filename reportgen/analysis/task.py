@@ -12,7 +12,7 @@ from reportgen.predictions import Codes, Floats, Mask
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A row's answer is a class or, in a multilabel task, one of `label_sets`."""
+    """A row's outcome is a class or, in a multilabel task, one of `label_sets`."""
 
     classes: int
     positive: int | None = None
@@ -23,7 +23,7 @@ class Task:
         return "multilabel" if self.label_sets is not None else "multiclass" if self.positive is None else "binary"
 
     @property
-    def answers(self) -> int:
+    def outcomes(self) -> int:
         """Also the code of a blank prediction."""
         return self.classes if self.label_sets is None else len(self.label_sets)
 
@@ -38,27 +38,27 @@ class Task:
         assert self.label_sets is not None
         return sparse.csr_array(np.vstack([self.label_sets, np.zeros(self.classes, bool)])).astype(float)
 
-    def is_in(self, answers: Codes, label: int) -> Mask:
-        return answers == label if self.label_sets is None else self.label_sets[:, label][answers]
+    def is_in(self, outcomes: Codes, label: int) -> Mask:
+        return outcomes == label if self.label_sets is None else self.label_sets[:, label][outcomes]
 
-    def classes_in(self, answer: int) -> Mask:
-        return np.arange(self.classes) == answer if self.label_sets is None else self.label_sets[answer]
+    def classes_in(self, outcome: int) -> Mask:
+        return np.arange(self.classes) == outcome if self.label_sets is None else self.label_sets[outcome]
 
-    def differs(self, answers: Codes, classes: Mask) -> Mask:
-        """Which of these answers are not exactly those classes."""
+    def differs(self, outcomes: Codes, classes: Mask) -> Mask:
+        """Which of these outcomes are not exactly those classes."""
         same = classes if self.label_sets is None else (self.label_sets == classes).all(axis=1)
-        return ~np.append(same, False)[answers]
+        return ~np.append(same, False)[outcomes]
 
-    def by_class(self, by_answer: Floats) -> Floats:
-        return by_answer if self.label_sets is None else by_answer @ self.membership[:-1]
+    def by_class(self, by_outcome: Floats) -> Floats:
+        return by_outcome if self.label_sets is None else by_outcome @ self.membership[:-1]
 
-    def cell(self, *answers: Codes) -> Codes:
-        """One key for a combination of answers."""
-        keys = answers[0].astype(np.min_scalar_type(-((self.answers + 1) ** len(answers))))
-        for more in answers[1:]:
-            keys = keys * (self.answers + 1) + more
+    def cell(self, *outcomes: Codes) -> Codes:
+        """One key for a combination of outcomes."""
+        keys = outcomes[0].astype(np.min_scalar_type(-((self.outcomes + 1) ** len(outcomes))))
+        for more in outcomes[1:]:
+            keys = keys * (self.outcomes + 1) + more
         return keys
 
-    def answers_in(self, cells: Codes, depth: int) -> Codes:
-        """The inverse of `cell`: one row per answer."""
-        return np.stack(np.unravel_index(cells, (self.answers + 1,) * depth))
+    def outcomes_in(self, cells: Codes, depth: int) -> Codes:
+        """The inverse of `cell`: one row per outcome."""
+        return np.stack(np.unravel_index(cells, (self.outcomes + 1,) * depth))

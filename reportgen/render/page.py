@@ -54,7 +54,7 @@ class Page:
         if design and design.weight:
             facts.append(f"weighted by {quoted(design.weight)}")
         if design and design.group:
-            facts.append(counted(design.units or 0, "group"))
+            facts.append(counted(design.clusters or 0, "group"))
         if design and design.repeats:
             facts.append(counted(design.repeats, "repeat"))
         return facts

@@ -1,6 +1,7 @@
 """A table of values, as the templates and the summaries take it."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from reportgen.render.axis import Axis, Span
 from reportgen.render.looks import Look
@@ -40,3 +41,10 @@ class Grid:
         others = set(map(page.look, page.others))
         rows, more = ([row for row in self.rows if (row.look in others) == folded] for folded in (False, True))
         return replace(self, rows=rows, more=more)
+
+
+class ModelGrid(NamedTuple):
+    """One model's table."""
+
+    look: Look
+    table: Grid

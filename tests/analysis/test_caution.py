@@ -7,7 +7,7 @@ from helpers import binary, evaluation, multiclass, notes, table, two_models, ve
 from scipy import stats
 
 from reportgen import InputError
-from reportgen.analysis.estimates.differences import of_draws
+from reportgen.analysis.comparisons.differences import of_draws
 from reportgen.analysis.stats.intervals import wilson
 from reportgen.analysis.task import Task
 

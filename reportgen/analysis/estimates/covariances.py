@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportgen.analysis.estimates.scoring import Key, Scoring
-from reportgen.analysis.tallies.baseline import answering_shares
+from reportgen.analysis.estimates.score_sample import Key, ScoreSample
+from reportgen.analysis.tallies.baseline import scored_by_shares
+from reportgen.analysis.tallies.clusters import per_cluster
 from reportgen.analysis.tallies.rows import Subset, subsets
-from reportgen.analysis.tallies.units import per_unit
 from reportgen.passes import Summable
 from reportgen.predictions import Batch, Rows
 
@@ -30,7 +30,7 @@ class Covariances(Summable):
 
 @dataclass(frozen=True)
 class SecondPass:
-    scorings: Mapping[Who, Scoring]
+    samples: Mapping[Who, ScoreSample]
     wanted: list[Product]
 
     def __call__(self, batch: Batch) -> Covariances:
@@ -39,15 +39,15 @@ class SecondPass:
             for who in pair:
                 keys[who].add(key)
         influences = {
-            (key, who): per_unit(influence, rows)
+            (key, who): per_cluster(influence, rows)
             for who, rows in self._rows(batch)
             if who in keys
-            for key, influence in self.scorings[who].influences(rows, keys[who]).items()
+            for key, influence in self.samples[who].influences(rows, keys[who]).items()
         }
         present = [(key, a, b) for key, a, b in self.wanted if (key, a) in influences]
         return Covariances(
             {
-                (key, a, b): float(influences[key, a] @ influences[key, b]) * self.scorings[a].allowance
+                (key, a, b): float(influences[key, a] @ influences[key, b]) * self.samples[a].allowance
                 for key, a, b in present
             }
         )
@@ -55,7 +55,7 @@ class SecondPass:
     def _rows(self, batch: Batch) -> Iterator[tuple[Who, Rows]]:
         for model, rows in enumerate(batch):
             yield model, rows
-            if scoring := self.scorings.get(BaselineOf(model)):
-                yield BaselineOf(model), answering_shares(rows, scoring.tally.scored, scoring.task)
+            if scores := self.samples.get(BaselineOf(model)):
+                yield BaselineOf(model), scored_by_shares(rows, scores.tally.scored, scores.task)
         if any(isinstance(who, Subset) for _, who, _ in self.wanted):
             yield from subsets(batch, with_scores=True)

@@ -10,7 +10,7 @@ from reportgen.analysis.metrics.declaration import Linearised
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.scores import ROC_AUC
 from reportgen.analysis.stats.intervals import Uncertain, logit_interval, z_score
-from reportgen.analysis.tallies.units import LONE
+from reportgen.analysis.tallies.clusters import LONE
 
 UNSEEN = 1 / 6  # of a perfect AUC's margin, the least that a high one gets; set by simulation
 
@@ -44,21 +44,21 @@ class Ranked:
         r, effect = self.ranking, 1.0
         if variance is not None:
             plain = r.variance(self.metrics[ROC_AUC.key].influence)
-            effect = variance / plain if plain > 1e-30 else max(r.unit)
+            effect = variance / plain if plain > 1e-30 else max(r.cluster)
         return effect * (r.positives + r.negatives + 1) / (12 * r.positives * r.negatives)
 
 
-def cautious_auc(auc: Uncertain, units: float, chance: Sequence[tuple[float, Ranking]]) -> Uncertain:
+def cautious_auc(auc: Uncertain, clusters: float, chance: Sequence[tuple[float, Ranking]]) -> Uncertain:
     """DeLong's variance shrinks just when a small class is lucky, so the end towards 0.5 gets two floors.
 
-    It leaves room for a badly ranked unit that the sample lacks, and it leaves out 0.5 only if the Mann-Whitney test
+    It leaves room for a badly ranked cluster that the sample lacks, and it leaves out 0.5 only if the Mann-Whitney test
     does too. The variances in `chance` add up to that test's.
     """
     gap, untied = auc.value - 0.5, math.sqrt(sum(variance for variance, _ in chance))
 
     def bounds(alpha: float) -> tuple[float, float]:
         (low, high), z = auc.bounds(alpha), z_score(alpha)
-        margin = UNSEEN * (1 - (alpha / 2) ** (1 / units)) if abs(gap) > 0.25 else 0
+        margin = UNSEEN * (1 - (alpha / 2) ** (1 / clusters)) if abs(gap) > 0.25 else 0
         if 0 < abs(gap) <= z * untied:  # seldom, so ties are seldom counted
             by_chance = z * math.sqrt(sum(variance * ranking.tie_factor for variance, ranking in chance))
             margin = max(margin, by_chance) if abs(gap) <= by_chance else margin

@@ -69,15 +69,14 @@ class Catalogue:
         if key in metrics and metrics[key].can_lead:
             return metrics[key]
         choices = f"Choose from: {', '.join(key for key, metric in metrics.items() if metric.can_lead)}."
-        if key == labels.ERRORS_AVOIDED.key or key == scores.BRIER_SKILL.key:
-            same = labels.ERROR_RATE.key if key in self.labels else scores.BRIER.key
+        if key in metrics and (same := metrics[key].ranks_as):
             raise InputError(f"--metric {key} ranks models as {same} does: use --metric {same}.")
         if key in metrics:
             raise InputError(
                 f"--metric {key} cannot rank models: no model can beat a constant answer on it.",
                 f"To hold a model to a level of it, use --require. {choices}",
             )
-        if key == "expected_cost" and "prevalence" in metrics:
+        if key == labels.EXPECTED_COST and labels.PREVALENCE.key in metrics:
             raise InputError("--metric expected_cost needs the costs: add --cost-fn and --cost-fp.")
         if f"{key}_macro" in metrics:
             raise InputError(f"--metric {key} needs an average over the classes, such as {key}_macro.")

@@ -1,4 +1,4 @@
-"""What a metric declares. Its kind says what it needs: counts, a ranking, or probabilities."""
+"""What a metric declares. Its kind says what it needs: a confusion table, a ranking, or probabilities."""
 
 import math
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.metrics.counts import Counts
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.table import Table
 from reportgen.analysis.tallies.rows import RowFunction
 from reportgen.evaluation import Definition
 from reportgen.predictions import Floats
@@ -32,12 +32,19 @@ class Metric:
     range: tuple[float, float] = (0, 1)
     undefined_when: str = ""
     can_lead: bool = True  # False where a constant rule gets the best possible value
+    ranks_as: str | None = None  # the metric that puts models in the same order, and leads in its place
+    in_parts: bool = True  # whether slices and folds have it, though it does not lead
     average_of: str | None = None
 
     @property
     def sign(self) -> int:
         """Multiplied by this, higher is better."""
         return 1 if self.higher_is_better else -1
+
+    @property
+    def is_by_rows_right(self) -> bool:
+        """Whether it tells only how many rows are right, which has an exact test."""
+        return isinstance(self, LabelMetric) and self.depends_on == "rows right"
 
     def definition(self, **changes: str) -> Definition:
         """An average is explained by the metric that it averages."""
@@ -62,10 +69,12 @@ class LabelMetric(Metric):
     In the "class" family it gives a value per class.
     """
 
-    ratio: Callable[[Counts], Ratio]
+    ratio: Callable[[Table], Ratio]
     is_proportion: bool = False  # rows out of rows, which takes a Wilson interval
+    # With "association", it equals a constant rule's in a binary task just when the predictions say nothing.
+    depends_on: Literal["rows right", "association", "table"] = "table"
 
-    def __call__(self, counts: Counts) -> Floats:
+    def __call__(self, counts: Table) -> Floats:
         return self.ratio(counts).quotient()
 
 
@@ -80,6 +89,7 @@ class Linearised(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class RankingMetric(Metric):
     linearise: Callable[[Ranking], Linearised]
+    chance: float | None = None  # the value of any uninformed score, if that is fixed. DeLong's test needs it.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,30 +5,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.metrics.counts import Counts
 from reportgen.analysis.metrics.declaration import Average, LabelMetric, Ratio
+from reportgen.analysis.metrics.table import Table
 from reportgen.formatting import exact, mid_sentence
+from reportgen.predictions import Codes, Floats
 
-BY_ROWS_RIGHT = ("accuracy", "error_rate")  # the metrics that have an exact test
+EXPECTED_COST, F_BETA = "expected_cost", "fbeta"  # the keys of the metrics that options define
 
 
-def _balanced_accuracy(c: Counts) -> Ratio:
+def _balanced_accuracy(c: Table) -> Ratio:
     return Ratio(RECALL.ratio(c).quotient(0).sum(-1), (c.actual > 0).sum(-1, float))
 
 
-def _beyond_chance(c: Counts) -> Ratio:
+def _beyond_chance(c: Table) -> Ratio:
     """Agreement beyond what the class totals alone would give, and the most that it could be."""
     return Ratio((c.tp * c.others - c.actual * c.fp).sum(-1), (c.actual * (c.rows[..., None] - c.predicted)).sum(-1))
 
 
-def _mcc(c: Counts) -> Ratio:
-    answers = np.concatenate([c.predicted, np.zeros_like(c.tp[..., :1]) + c.blank.sum(-1)[..., None]], -1)
-    spread = [(side * (side.sum(-1, keepdims=True) - side)).sum(-1) for side in (c.actual, answers)]
+def _mcc(c: Table) -> Ratio:
+    outcomes = np.concatenate([c.predicted, np.zeros_like(c.tp[..., :1]) + c.blank.sum(-1)[..., None]], -1)
+    spread = [(side * (side.sum(-1, keepdims=True) - side)).sum(-1) for side in (c.actual, outcomes)]
     scale = np.sqrt(spread[0] * spread[1])
     return Ratio(np.where(scale > 0, _beyond_chance(c).part, 0), np.where(scale > 0, scale, 1))
 
 
-def _errors_avoided(c: Counts) -> Ratio:
+def _errors_avoided(c: Table) -> Ratio:
     return Ratio(c.right - c.commonest, c.rows - c.commonest)
 
 
@@ -41,6 +42,7 @@ ACCURACY = LabelMetric(
     use="Trust it only when the classes are balanced and both kinds of mistake cost the same. "
     "With a rare class, always predicting the common one scores high.",
     ratio=lambda c: Ratio(c.right, c.rows),
+    depends_on="rows right",
     is_proportion=True,
 )
 ERROR_RATE = LabelMetric(
@@ -53,6 +55,7 @@ ERROR_RATE = LabelMetric(
     use="Read it against the null error rate, the error of always predicting the most frequent class.",
     higher_is_better=False,
     ratio=lambda c: Ratio(c.rows - c.right, c.rows),
+    depends_on="rows right",
     is_proportion=True,
 )
 ERRORS_AVOIDED = LabelMetric(
@@ -66,7 +69,10 @@ ERRORS_AVOIDED = LabelMetric(
     range=(-math.inf, 1),
     undefined_when="the baseline makes no errors",
     can_lead=False,
+    ranks_as=ERROR_RATE.key,
+    in_parts=False,
     ratio=_errors_avoided,
+    depends_on="rows right",
 )
 BALANCED_ACCURACY = LabelMetric(
     key="balanced_accuracy",
@@ -76,6 +82,7 @@ BALANCED_ACCURACY = LabelMetric(
     meaning="The mean recall of the classes. Guessing scores 1 divided by the number of classes.",
     use="Use it when a rare class matters as much as a common one.",
     ratio=_balanced_accuracy,
+    depends_on="association",
 )
 MCC = LabelMetric(
     key="mcc",
@@ -89,6 +96,7 @@ MCC = LabelMetric(
     unit="number",
     range=(-1, 1),
     ratio=_mcc,
+    depends_on="association",
 )
 KAPPA = LabelMetric(
     key="kappa",
@@ -101,6 +109,7 @@ KAPPA = LabelMetric(
     range=(-1, 1),
     undefined_when="only one class is true or predicted",
     ratio=_beyond_chance,
+    depends_on="association",
 )
 PRECISION = LabelMetric(
     key="precision",
@@ -112,6 +121,7 @@ PRECISION = LabelMetric(
     use="It matters when false alarms are costly, as when a spam filter hides real mail.",
     undefined_when="the class is never predicted",
     ratio=lambda c: Ratio(c.tp, c.predicted),
+    depends_on="association",
     is_proportion=True,
 )
 RECALL = LabelMetric(
@@ -150,6 +160,7 @@ NPV = LabelMetric(
     use="It says how far an all-clear can be trusted. Like precision, it changes with the prevalence.",
     undefined_when="no row is predicted negative",
     ratio=lambda c: Ratio(c.tn, c.tn + c.fn - c.blank),
+    depends_on="association",
     is_proportion=True,
 )
 FPR = LabelMetric(
@@ -190,6 +201,7 @@ PREVALENCE = LabelMetric(
     use="Where it differs in real use, precision and negative predictive value will differ too.",
     higher_is_better=None,
     can_lead=False,
+    in_parts=False,
     ratio=lambda c: Ratio(c.actual, c.actual + c.others),
     is_proportion=True,
 )
@@ -212,13 +224,15 @@ HAMMING_LOSS = LabelMetric(
     higher_is_better=False,
     ratio=lambda c: Ratio((c.fp + c.fn).sum(-1), (c.actual + c.others).sum(-1)),
 )
-LABEL_ERROR_RATE = replace(ERROR_RATE, family="class", ratio=lambda c: Ratio(c.fp + c.fn, c.actual + c.others))
+LABEL_ERROR_RATE = replace(
+    ERROR_RATE, family="class", ratio=lambda c: Ratio(c.fp + c.fn, c.actual + c.others), depends_on="table"
+)
 
 
 def f_score(beta: float) -> LabelMetric:
     weight = beta * beta
     return LabelMetric(
-        key="fbeta",
+        key=F_BETA,
         title=f"F-beta (β = {exact(beta)})",
         family="class",
         formula=f"{1 + weight:g} × TP / ({1 + weight:g} × TP + {weight:g} × FN + FP)",
@@ -227,6 +241,7 @@ def f_score(beta: float) -> LabelMetric:
         use="Use it when one kind of mistake matters more, but you cannot put a cost on it.",
         unit="number",
         undefined_when="the class is neither true nor predicted",
+        in_parts=False,
         ratio=lambda c: Ratio((1 + weight) * c.tp, (1 + weight) * c.tp + weight * c.fn + c.fp),
     )
 
@@ -239,12 +254,16 @@ F1 = replace(
     formula="2 × TP / (2 × TP + FN + FP)",
     meaning="The harmonic mean of precision and recall, so it is high only when both are.",
     use="Use it when the class is rare and misses and false alarms both matter. It ignores true negatives.",
+    in_parts=True,
 )
 
 
 def expected_cost(miss: float, alarm: float, positive: int) -> LabelMetric:
+    def cost(truth: Codes, predicted: Codes) -> Floats:
+        return np.where(truth == positive, miss, alarm) * (truth != predicted)
+
     return LabelMetric(
-        key="expected_cost",
+        key=EXPECTED_COST,
         title="Expected cost",
         family="overall",
         formula=f"({exact(miss)} × FN + {exact(alarm)} × FP) / (TP + FN + FP + TN)",
@@ -253,7 +272,7 @@ def expected_cost(miss: float, alarm: float, positive: int) -> LabelMetric:
         unit="number",
         higher_is_better=False,
         range=(0, max(miss, alarm)),
-        ratio=lambda c: Ratio(miss * c.fn[..., positive] + alarm * c.fn[..., 1 - positive], c.rows),
+        ratio=lambda c: Ratio(c.total(cost), c.rows),
     )
 
 
@@ -263,7 +282,7 @@ def errors_avoided_against(label: int) -> LabelMetric:
 
 
 def for_class(metric: LabelMetric, label: int) -> LabelMetric:
-    def ratio(c: Counts) -> Ratio:
+    def ratio(c: Table) -> Ratio:
         part, whole = metric.ratio(c)
         return Ratio(part[..., label], whole[..., label])
 
@@ -273,7 +292,7 @@ def for_class(metric: LabelMetric, label: int) -> LabelMetric:
 def averaged(metric: LabelMetric, average: Average, multilabel: bool) -> LabelMetric:
     """Over the classes that are true or predicted. An undefined value counts as 0."""
 
-    def ratio(c: Counts) -> Ratio:
+    def ratio(c: Table) -> Ratio:
         per_class, present = metric.ratio(c), c.actual + c.predicted > 0
         if average == "micro":
             return Ratio((per_class.part * present).sum(-1), (per_class.whole * present).sum(-1))
@@ -286,6 +305,8 @@ def averaged(metric: LabelMetric, average: Average, multilabel: bool) -> LabelMe
         title=f"{average.capitalize()} {mid_sentence(metric.title)}",
         average_of=metric.key,
         can_lead=metric.can_lead or not multilabel,  # there a constant rule can give every label, or none
+        in_parts=metric is F1 and average != "weighted",
         ratio=ratio,
+        depends_on="association" if average == "macro" and metric in (RECALL, SPECIFICITY) else "table",
         is_proportion=False,
     )

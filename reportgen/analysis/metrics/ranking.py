@@ -25,11 +25,11 @@ class Ranking:
     tied: Floats  # negatives at it
     positives: float
     negatives: float
-    unit: tuple[float, float]  # the mass of one unit of evidence, among positives and among negatives
+    cluster: tuple[float, float]  # the weight of one cluster, among positives and among negatives
     on_grid: bool
 
     @classmethod
-    def of(cls, splits: Sequence[Split], unit: tuple[float, float] = (1, 1)) -> Ranking:
+    def of(cls, splits: Sequence[Split], cluster: tuple[float, float] = (1, 1)) -> Ranking:
         """Several splits are pooled, as in a micro average."""
         on_grid = any(split.on_grid for split in splits)
         splits = [split.gridded() for split in splits] if on_grid else splits
@@ -41,14 +41,14 @@ class Ranking:
             place = np.searchsorted(others.keys, cuts)
             fp += others.tail[place]
             at_cut = np.flatnonzero(others.keys.take(place, mode="clip") == cuts)
-            tied[at_cut] += others.mass[place[at_cut]]
+            tied[at_cut] += others.weight[place[at_cut]]
         negatives = sum(split.negatives.total for split in splits)
-        return cls(cuts, positives.mass, positives.tail[:-1], fp, tied, positives.total, negatives, unit, on_grid)
+        return cls(cuts, positives.weight, positives.tail[:-1], fp, tied, positives.total, negatives, cluster, on_grid)
 
     @property
     def smaller_side(self) -> float:
-        """In units of evidence."""
-        return min(self.positives / self.unit[0], self.negatives / self.unit[1])
+        """In clusters."""
+        return min(self.positives / self.cluster[0], self.negatives / self.cluster[1])
 
     @cached_property
     def tie_factor(self) -> float:
@@ -68,8 +68,8 @@ class Ranking:
         gaps = np.r_[self.negatives, self.fp - self.tied]
         gaps[:-1] -= self.fp
         parts = np.split(influence, [len(gaps), len(gaps) + len(self.cuts)])
-        masses = (gaps, self.tied, self.hits)
-        return sum(float(np.einsum("i,i,i", mass, part, part)) for mass, part in zip(masses, parts, strict=True))
+        weights = (gaps, self.tied, self.hits)
+        return sum(float(np.einsum("i,i,i", weight, part, part)) for weight, part in zip(weights, parts, strict=True))
 
     def cell(self, scores: Floats, positive: Mask) -> Codes:
         scores = onto_grid(scores) if self.on_grid else scores

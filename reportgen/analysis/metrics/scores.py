@@ -21,8 +21,8 @@ def _roc_auc(r: Ranking) -> Linearised:
     negatives, positives = np.split(influence, [2 * len(r.cuts) + 1])
     negatives /= r.positives
     influence -= auc
-    for side, mass, unit in ((positives, r.positives, r.unit[0]), (negatives, r.negatives, r.unit[1])):
-        side /= math.sqrt(mass * max(mass - unit, mass / 2))  # a sample variance, as DeLong's is
+    for side, weight, cluster in ((positives, r.positives, r.cluster[0]), (negatives, r.negatives, r.cluster[1])):
+        side /= math.sqrt(weight * max(weight - cluster, weight / 2))  # a sample variance, as DeLong's is
     return Linearised(auc, influence)
 
 
@@ -40,8 +40,8 @@ def _average_precision(r: Ranking) -> Linearised:
     positive += in_gap + precision - value
     influence /= r.positives
     # Each positive counts itself among the rows that it flags, which flatters small classes.
-    flagged -= r.unit[0]
-    without_itself = np.divide(np.maximum(r.tp - r.unit[0], 0), flagged, out=precision, where=flagged > 0)
+    flagged -= r.cluster[0]
+    without_itself = np.divide(np.maximum(r.tp - r.cluster[0], 0), flagged, out=precision, where=flagged > 0)
     return Linearised(value, influence, max(value - float(r.hits @ without_itself) / r.positives, 0))
 
 
@@ -80,6 +80,7 @@ ROC_AUC = RankingMetric(
     use="It judges the ranking, whatever the threshold. With a rare class it can be high while most alarms are false.",
     unit="number",
     linearise=_roc_auc,
+    chance=0.5,
 )
 AVERAGE_PRECISION = RankingMetric(
     key="average_precision",
@@ -99,6 +100,7 @@ TOP5_ACCURACY = MeanMetric(
     formula="share of rows whose true class is among the five highest scores",
     meaning="How often the right answer is on a short list.",
     use="Use it with many classes, when a person or a later step picks from the suggestions.",
+    in_parts=False,
     of_rows=_in_top_five,
     surprise=None,
 )
@@ -138,6 +140,7 @@ BRIER_SKILL = Metric(
     use="It makes a Brier score readable when a class is rare and every score is small.",
     range=(-math.inf, 1),
     undefined_when="only one class has rows",
+    ranks_as=BRIER.key,
     can_lead=False,
 )
 ECE = Metric(
@@ -185,4 +188,4 @@ def averaged(metric: RankingMetric, average: Average) -> RankingMetric:
     if average == "macro":
         return replace(metric, meaning=f"{metric.meaning} Here: each class against the rest, macro averaged.")
     title = f"{average.capitalize()} {mid_sentence(metric.title)}"
-    return replace(metric, key=f"{metric.key}_{average}", title=title, average_of=metric.key)
+    return replace(metric, key=f"{metric.key}_{average}", title=title, average_of=metric.key, in_parts=False)

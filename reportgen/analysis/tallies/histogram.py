@@ -1,4 +1,4 @@
-"""Mass by key, and scores by outcome: the sums that curves and confusion matrices are made of."""
+"""Weight by key, and scores by outcome: the sums that curves and confusion matrices are made of."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,52 +16,52 @@ _DROPPED = (1 << (52 - GRID_BITS)) - 1
 @final
 @dataclass(frozen=True)
 class Histogram:
-    """The mass at each distinct key, in ascending order of key."""
+    """The weight at each distinct key, in ascending order of key."""
 
     keys: NDArray[Any]
-    mass: Floats
+    weight: Floats
 
     @classmethod
-    def of(cls, keys: NDArray[Any], mass: Floats | None = None) -> Histogram:
+    def of(cls, keys: NDArray[Any], weight: Floats | None = None) -> Histogram:
         if keys.dtype.kind == "i" and len(keys) and keys.max() < len(keys):  # counting beats sorting
-            sums = np.bincount(keys, mass)
+            sums = np.bincount(keys, weight)
             return cls(np.flatnonzero(sums), sums[sums != 0].astype(float))
-        if mass is None:  # a plain sort is several times quicker than an argsort
+        if weight is None:  # a plain sort is several times quicker than an argsort
             return cls.of_sorted(np.sort(keys), None)
         order = np.argsort(keys, kind="stable")  # linear when joining sorted runs
-        return cls.of_sorted(keys[order], mass[order])
+        return cls.of_sorted(keys[order], weight[order])
 
     @classmethod
-    def of_sorted(cls, keys: NDArray[Any], mass: Floats | None) -> Histogram:
+    def of_sorted(cls, keys: NDArray[Any], weight: Floats | None) -> Histogram:
         first = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=first[1:])
-        if first.all():  # masses that are all 1 take no memory
-            return cls(keys, np.broadcast_to(1.0, len(keys)) if mass is None else mass)
+        if first.all():  # weights that are all 1 take no memory
+            return cls(keys, np.broadcast_to(1.0, len(keys)) if weight is None else weight)
         starts = np.flatnonzero(first)
-        sums = np.diff(starts, append=len(keys)).astype(float) if mass is None else np.add.reduceat(mass, starts)
+        sums = np.diff(starts, append=len(keys)).astype(float) if weight is None else np.add.reduceat(weight, starts)
         return cls(keys[starts], sums)
 
     @classmethod
     def joined(cls, *parts: Histogram) -> Histogram:
-        all_single = all(part.mass.strides == (0,) for part in parts)  # see `of_sorted`
-        mass = None if all_single else np.concatenate([part.mass for part in parts])
-        return cls.of(np.concatenate([part.keys for part in parts]), mass)
+        all_single = all(part.weight.strides == (0,) for part in parts)  # see `of_sorted`
+        weight = None if all_single else np.concatenate([part.weight for part in parts])
+        return cls.of(np.concatenate([part.keys for part in parts]), weight)
 
     def __add__(self, other: Histogram) -> Histogram:
         return self.joined(self, other)
 
     def __sub__(self, other: Histogram) -> Histogram:
         """Without a part of itself."""
-        mass = np.array(self.mass)
-        mass[np.searchsorted(self.keys, other.keys)] -= other.mass
-        left = mass > 1e-9 * self.mass
-        return Histogram(self.keys[left], mass[left])
+        weight = np.array(self.weight)
+        weight[np.searchsorted(self.keys, other.keys)] -= other.weight
+        left = weight > 1e-9 * self.weight
+        return Histogram(self.keys[left], weight[left])
 
     @cached_property
     def tail(self) -> Floats:
-        """The mass from each key upwards, then a 0."""
-        tail = np.zeros(len(self.mass) + 1)
-        np.cumsum(self.mass[::-1], out=tail[-2::-1])
+        """The weight from each key upwards, then a 0."""
+        tail = np.zeros(len(self.weight) + 1)
+        np.cumsum(self.weight[::-1], out=tail[-2::-1])
         return tail
 
     @property
@@ -87,8 +87,8 @@ class Split:
     on_grid: bool = False
 
     @classmethod
-    def of(cls, scores: Floats, happened: Mask, mass: Floats | None, most: int) -> Split:
-        sides = [Histogram.of(scores[side], None if mass is None else mass[side]) for side in (happened, ~happened)]
+    def of(cls, scores: Floats, happened: Mask, weight: Floats | None, most: int) -> Split:
+        sides = [Histogram.of(scores[side], None if weight is None else weight[side]) for side in (happened, ~happened)]
         return cls(sides[0], sides[1], most)._bounded()
 
     def __add__(self, other: Split) -> Split:
@@ -109,7 +109,7 @@ class Split:
     def gridded(self) -> Split:
         if self.on_grid:
             return self
-        sides = [Histogram.of_sorted(onto_grid(side.keys), side.mass) for side in self.sides]
+        sides = [Histogram.of_sorted(onto_grid(side.keys), side.weight) for side in self.sides]
         return Split(sides[0], sides[1], self.most, on_grid=True)
 
 

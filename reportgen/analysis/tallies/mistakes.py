@@ -44,26 +44,26 @@ def worst_mistakes(rows: Rows, task: Task) -> Shortlist | None:
     if rows.predicted is None or rows.origins is None:
         return None
     wrong = np.flatnonzero(rows.predicted != rows.truth)
-    answers = rows.predicted[wrong]
+    outcomes = rows.predicted[wrong]
     if rows.confidence is not None:
         sure = rows.confidence[wrong]
     elif rows.scores is None or task.label_sets is not None:
         return Shortlist(len(wrong), [_entries(rows, wrong[:LISTED], None)])
     elif task.positive is None:
-        sure = rows.scores[wrong, np.minimum(answers, task.classes - 1)]
+        sure = rows.scores[wrong, np.minimum(outcomes, task.classes - 1)]
     elif rows.probabilities is not None:
-        sure = np.abs((answers != task.positive) - rows.probabilities[wrong, 0])
+        sure = np.abs((outcomes != task.positive) - rows.probabilities[wrong, 0])
     else:
-        alarms, scores = answers == task.positive, rows.scores[wrong, 0]
+        alarms, scores = outcomes == task.positive, rows.scores[wrong, 0]
         kinds = [(alarms, 1), (~alarms, -1)]
         return Shortlist(len(wrong), [_entries(rows, wrong[k], scores[k], sign, LISTED // 2) for k, sign in kinds])
-    return Shortlist(len(wrong), [_entries(rows, wrong, np.where(answers < task.answers, sure, np.nan))])
+    return Shortlist(len(wrong), [_entries(rows, wrong, np.where(outcomes < task.outcomes, sure, np.nan))])
 
 
 def shared_mistakes(rows: Rows, missed: Mask) -> Shortlist | None:
     if rows.origins is None:
         return None
-    count = missed.sum() if rows.mass is None else rows.mass @ missed
+    count = missed.sum() if rows.weight is None else rows.weight @ missed
     return Shortlist(float(count), [_entries(rows, np.flatnonzero(missed)[:LISTED], None)])
 
 

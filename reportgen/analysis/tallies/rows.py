@@ -54,7 +54,9 @@ def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:
     for model, rows in enumerate(batch):
         if rows.strata is None:
             continue
-        lean = Rows(rows.truth, rows.predicted, mass=rows.mass, weights=rows.weights, units=rows.units)
+        lean = Rows(
+            rows.truth, rows.predicted, weight=rows.weight, sample_weights=rows.sample_weights, clusters=rows.clusters
+        )
         if with_scores:
             lean = replace(lean, scores=rows.scores, probabilities=rows.probabilities)
         for column, codes in enumerate(rows.strata.T):

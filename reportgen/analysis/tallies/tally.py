@@ -11,6 +11,7 @@ from typing import final
 import numpy as np
 from scipy import special
 
+from reportgen.analysis.tallies.clusters import BUCKETS, Clusters, Moments, sums_by
 from reportgen.analysis.tallies.histogram import Histogram, Split
 from reportgen.analysis.tallies.mistakes import Shortlist, shared_mistakes, worst_mistakes
 from reportgen.analysis.tallies.rows import (
@@ -23,7 +24,6 @@ from reportgen.analysis.tallies.rows import (
     scored,
     subsets,
 )
-from reportgen.analysis.tallies.units import BUCKETS, Moments, Units, sums_by
 from reportgen.analysis.task import Task
 from reportgen.passes import Summable
 from reportgen.predictions import Batch, Codes, Floats, Mask, Rows
@@ -35,32 +35,36 @@ EXACT_PER_CLASS = 250_000  # but never fewer than this for a class
 @final
 @dataclass(frozen=True)
 class Cells(Summable):
-    """The mass of each combination of the truth and one or two models' predictions, keyed by `Task.cell`."""
+    """The weight of each combination of the truth and one or two models' predictions, keyed by `Task.cell`."""
 
-    mass: Histogram
+    weight: Histogram
     squares: Histogram | None  # of weights
-    by_unit: Histogram | None  # keyed by cell × BUCKETS + bucket
+    by_cluster: Histogram | None  # keyed by cell × BUCKETS + bucket
 
     @classmethod
     def of(cls, keys: Codes, rows: Rows) -> Cells:
-        squares = by_unit = None
-        if rows.weights is not None and rows.mass is not None:
-            squares = Histogram.of(keys, rows.mass * rows.weights)
-        if rows.units is not None:
-            by_unit = Histogram.of(keys.astype(np.int64) * BUCKETS + rows.units % BUCKETS, rows.mass)
-        return cls(Histogram.of(keys, rows.mass), squares, by_unit)
+        squares = by_cluster = None
+        if rows.sample_weights is not None and rows.weight is not None:
+            squares = Histogram.of(keys, rows.weight * rows.sample_weights)
+        if rows.clusters is not None:
+            by_cluster = Histogram.of(keys.astype(np.int64) * BUCKETS + rows.clusters % BUCKETS, rows.weight)
+        return cls(Histogram.of(keys, rows.weight), squares, by_cluster)
 
     def __sub__(self, part: Cells) -> Cells:
         squares = self.squares and part.squares and self.squares - part.squares
-        return Cells(self.mass - part.mass, squares, self.by_unit and part.by_unit and self.by_unit - part.by_unit)
+        return Cells(
+            self.weight - part.weight,
+            squares,
+            self.by_cluster and part.by_cluster and self.by_cluster - part.by_cluster,
+        )
 
 
 @dataclass(frozen=True)
 class ModelTally(Summable):
     rows: float  # whatever their weights
-    actual: Floats  # mass per true answer
+    actual: Floats  # weight per true outcome
     scored: Floats  # the same, among the rows that have scores
-    units: Units | None
+    clusters: Clusters | None
     confusion: Cells | None
     scores: list[Split] | None  # one per score column
     means: dict[str, Moments]  # of the metrics that are a mean over rows
@@ -102,38 +106,40 @@ class Tallier:
         pairs = combinations(labelled, 2) if self.joint else ()
         joint = {(a, b): Cells.of(task.cell(first.truth, labelled[a], labelled[b]), first) for a, b in pairs}
         shared = shared_mistakes(batch[next(iter(labelled))], right.sum(axis=0) == 0)
-        both_right = (right if first.mass is None else right * first.mass) @ right.T
+        both_right = (right if first.weight is None else right * first.weight) @ right.T
         return Tally(models, parts, both_right, joint, mistakes, shared)
 
     def model(self, rows: Rows, whole: bool = True) -> ModelTally:
         """A subset of the rows is not `whole`, and gets no calibration."""
         task = self.task
         size = (
-            len(rows) if rows.mass is None else float((rows.mass / (1 if rows.weights is None else rows.weights)).sum())
+            len(rows)
+            if rows.weight is None
+            else float((rows.weight / (1 if rows.sample_weights is None else rows.sample_weights)).sum())
         )
-        actual, units = _by_answer(rows, task), Units.of(rows, task.answers)
+        actual, clusters = _by_outcome(rows, task), Clusters.of(rows, task.outcomes)
         confusion = None if rows.predicted is None else Cells.of(task.cell(rows.truth, rows.predicted), rows)
         with_scores = rows.where(scored(rows))
-        of_scored, rows = actual if with_scores is rows else _by_answer(with_scores, task), with_scores
+        of_scored, rows = actual if with_scores is rows else _by_outcome(with_scores, task), with_scores
         scores = None
         if rows.scores is not None:
             most = max(EXACT_SCORES // rows.scores.shape[1], EXACT_PER_CLASS)
             columns = zip(rows.scores.T, task.score_classes, strict=True)
-            scores = [Split.of(column, task.is_in(rows.truth, label), rows.mass, most) for column, label in columns]
+            scores = [Split.of(column, task.is_in(rows.truth, label), rows.weight, most) for column, label in columns]
         values = ((key, function(rows, task)) for key, function in self.means.items())
         means = {
-            key: Moments.of(row_values, rows, task.answers) for key, row_values in values if row_values is not None
+            key: Moments.of(row_values, rows, task.outcomes) for key, row_values in values if row_values is not None
         }
         forecast = forecast_of(rows, task) if whole else None
         if forecast is None:
-            return ModelTally(size, actual, of_scored, units, confusion, scores, means)
+            return ModelTally(size, actual, of_scored, clusters, confusion, scores, means)
         stated, happened = forecast
         # Where the probabilities are the scores themselves, `scores` serves.
         same = task.positive is not None and rows.probabilities is rows.scores
-        forecasts = None if same else Split.of(stated, happened, rows.mass, EXACT_SCORES)
-        residuals = {} if units is None else _residuals(stated, happened, rows, task)
+        forecasts = None if same else Split.of(stated, happened, rows.weight, EXACT_SCORES)
+        residuals = {} if clusters is None else _residuals(stated, happened, rows, task)
         return ModelTally(
-            size, actual, of_scored, units, confusion, scores, means, forecasts, residuals, _ruled_out(rows, task)
+            size, actual, of_scored, clusters, confusion, scores, means, forecasts, residuals, _ruled_out(rows, task)
         )
 
 
@@ -142,16 +148,16 @@ def forecasts_of(tally: ModelTally, task: Task) -> Split | None:
     return tally.forecasts or (tally.scores[0] if tally.scores and is_binary_probability else None)
 
 
-def _by_answer(rows: Rows, task: Task) -> Floats:
-    return sums_by(rows.truth, rows.mass, task.answers)
+def _by_outcome(rows: Rows, task: Task) -> Floats:
+    return sums_by(rows.truth, rows.weight, task.outcomes)
 
 
 def _residuals(stated: Floats, happened: Mask, rows: Rows, task: Task) -> dict[str, Moments]:
     residual, logits = happened - stated, special.logit(np.clip(stated, EPSILON, 1 - EPSILON))
     logits[np.abs(logits) > CERTAIN_LOGIT] = 0  # the fit leaves them out
     return {
-        "level": Moments.of(residual, rows, task.answers),
-        "slope": Moments.of(residual * logits, rows, task.answers),
+        "level": Moments.of(residual, rows, task.outcomes),
+        "slope": Moments.of(residual * logits, rows, task.outcomes),
     }
 
 
@@ -159,4 +165,4 @@ def _ruled_out(rows: Rows, task: Task) -> float:
     of_truth = probability_of_truth(rows, task)
     if of_truth is None:
         return 0
-    return float(np.count_nonzero(of_truth < EPSILON) if rows.mass is None else rows.mass @ (of_truth < EPSILON))
+    return float(np.count_nonzero(of_truth < EPSILON) if rows.weight is None else rows.weight @ (of_truth < EPSILON))

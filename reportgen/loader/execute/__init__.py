@@ -237,7 +237,7 @@ def _design(results: Results, classes: Classes, rows: float) -> Design:
     labelled = classes.encode(results.truth, results.rows.truths) < classes.blank
     cases = numbered(results.ids, results.rows.table)[labelled] if results.ids and results.turn else None
     repeats = None if cases is None else rows / len(np.unique(cases))
-    return Design(weight=weight, group=group, repeats=repeats, units=len(np.unique(clusters[labelled])))
+    return Design(weight=weight, group=group, repeats=repeats, clusters=len(np.unique(clusters[labelled])))
 
 
 def _names(outer: str, inputs: int, results: Results) -> list[str]:

@@ -24,7 +24,7 @@ class Held:
         """The rows of one cluster must stay together, so with clusters there is one batch."""
         width = sum(1 if rows.scores is None else rows.scores.shape[1] for rows in self.models)
         longest = max(map(len, self.models))
-        size = longest if self.models[0].units is not None else max(BATCH_CELLS // width, 1)
+        size = longest if self.models[0].clusters is not None else max(BATCH_CELLS // width, 1)
         starts = range(0, longest, size)
         return Runner().total(summarise, [partial(self._batch, slice(at, at + size)) for at in starts], len(starts))
 

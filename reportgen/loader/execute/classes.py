@@ -118,7 +118,7 @@ class LabelSets(Classes):
             if known.keys() >= set(own := members(text))
         }
         distinct = {codes: index for index, codes in enumerate(sorted(set(found.values()), key=sorted))}
-        self.sets = _marks(list(distinct), len(self))
+        self.sets = _membership(list(distinct), len(self))
         self._by_text = {text: distinct[codes] for text, codes in found.items()} | {ABSENT: len(distinct)}
 
     @property
@@ -132,13 +132,13 @@ class LabelSets(Classes):
         return self._by_text.get(text)
 
 
-def _marks(sets: Sequence[frozenset[int]], classes: int) -> Mask:
+def _membership(sets: Sequence[frozenset[int]], classes: int) -> Mask:
     if len(sets) > limits.LABEL_SETS or len(sets) * classes > limits.ARRAY_BYTES / 2:
         raise InputError(
             f"There are {count(len(sets))} different sets of {count(classes)} labels; the limit is "
             f"{count(limits.LABEL_SETS)} sets, and {count(limits.ARRAY_BYTES / 2)} for sets times labels."
         )
-    marks = np.zeros((len(sets), classes), bool)
+    indicators = np.zeros((len(sets), classes), bool)
     for index, codes in enumerate(sets):
-        marks[index, list(codes)] = True
-    return marks
+        indicators[index, list(codes)] = True
+    return indicators

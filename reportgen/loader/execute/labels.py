@@ -31,20 +31,20 @@ def _decoded(table: Table, columns: list[Column], labels: Labels, multilabel: bo
         return first.respelled(
             lambda t: JOINT.join(items_in(tidy(t), labels.separator)) if t or not is_typed else ABSENT
         )
-    marks = indicators_in(columns)
-    if marks is None or marks.shape[1] != len(labels.classes):
+    indicators = indicators_in(columns)
+    if indicators is None or indicators.shape[1] != len(labels.classes):
         raise Misfit(
             f"{table.name}: {quoted(span(labels))} is not a 0 or 1 for each of {len(labels.classes)} classes.",
             field=field,
         )
     if multilabel:
-        return sets_of(span(labels), marks, labels.classes)
-    marked = marks.sum(axis=1)
+        return sets_of(span(labels), indicators, labels.classes)
+    marked = indicators.sum(axis=1)
     if (marked > 1).any():
         raise Misfit(
             f"{table.name}, row {table.line(marked.argmax()):,}: several classes are marked.", field="multilabel"
         )
-    codes = np.where(marked == 1, marks.argmax(axis=1), len(labels.classes))
+    codes = np.where(marked == 1, indicators.argmax(axis=1), len(labels.classes))
     return Column.of_codes(span(labels), codes, [*labels.classes, ""])
 
 
@@ -69,14 +69,14 @@ def _indicators(column: Column) -> Floats | None:
     return None if None in values else np.array(values)[codes]
 
 
-def sets_of(name: str, marks: Floats, labels: Sequence[str]) -> Column:
+def sets_of(name: str, indicators: Floats, labels: Sequence[str]) -> Column:
     """A row with a missing mark has no set."""
-    bits = np.packbits(np.column_stack([marks == 1, np.isnan(marks).any(axis=1)]), axis=1)
+    bits = np.packbits(np.column_stack([indicators == 1, np.isnan(indicators).any(axis=1)]), axis=1)
     packed = pa.FixedSizeBinaryArray.from_buffers(
         pa.binary(bits.shape[1]), len(bits), [None, pa.py_buffer(bits.tobytes())]
     )
     codes = packed.dictionary_encode().indices.to_numpy()
     first = np.maximum.accumulate(codes).searchsorted(np.arange(codes.max(initial=-1) + 1))
     names = np.array(labels, object)
-    texts = [ABSENT if np.isnan(row).any() else JOINT.join(names[row == 1]) for row in marks[first]]
+    texts = [ABSENT if np.isnan(row).any() else JOINT.join(names[row == 1]) for row in indicators[first]]
     return Column.of_codes(name, codes, texts)

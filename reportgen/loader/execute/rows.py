@@ -79,12 +79,12 @@ class Decoder:
 
     def decode(self, results: Results) -> list[Rows]:
         """Each model's rows, without those that have no true label or no weight."""
-        rows, plan, weights = results.rows, self.classes.plan, None
-        mass = results.counts
+        rows, plan, sample_weights = results.rows, self.classes.plan, None
+        weight = results.counts
         if self.scale is not None:
             given = weights_in(rows.find(plan.weight, "weight"), rows.table) if plan.weight else np.ones(len(rows))
-            weights = self.scale * given
-            mass = weights if mass is None else mass * weights
+            sample_weights = self.scale * given
+            weight = sample_weights if weight is None else weight * sample_weights
         columns = self.request.strata(results)
         strata = [
             own.encode(columns[key]) if key in columns else np.full(len(rows), -1) for key, own in self.dividers.items()
@@ -92,15 +92,15 @@ class Decoder:
         shown = replace(rows.table, columns=[rows.find(name, "--show") for name in self.request.shown])
         shared = Rows(
             truth=self.classes.encode(results.truth, rows.truths),
-            mass=mass,
-            weights=weights,
-            units=clusters_of(results),
+            weight=weight,
+            sample_weights=sample_weights,
+            clusters=clusters_of(results),
             strata=np.stack(strata, dtype=np.int16).T if strata else None,
             origins=None if results.layout.count else Origins(shown, range(len(rows))),
         )
         keep = shared.truth < self.classes.blank
-        if mass is not None:
-            keep &= mass > 0
+        if weight is not None:
+            keep &= weight > 0
         return [self._of_model(shared, rows.table, model).where(keep) for model in rows.models(results.layout)]
 
     def _of_model(self, rows: Rows, table: Table, model: Model) -> Rows:
@@ -128,7 +128,7 @@ class Decoder:
 
 
 def clusters_of(results: Results) -> Codes | None:
-    """The rows that are one piece of evidence: a group's, or else the repeats of one test row."""
+    """The rows that are one cluster: a group's, or else the repeats of one test row."""
     if results.plan.group:
         return numbered(results.rows.find(results.plan.group, "group"), results.rows.table)
     return numbered(results.ids, results.rows.table) if results.ids and results.turn else None

@@ -163,8 +163,8 @@ def _holds_sets(truth: Column) -> bool:
 
 
 def _marks_several(column: Column) -> bool:
-    marks = indicators_in([column]) if column.is_wide else None
-    return marks is not None and bool((marks.sum(axis=1) > 1).any())
+    indicators = indicators_in([column]) if column.is_wide else None
+    return indicators is not None and bool((indicators.sum(axis=1) > 1).any())
 
 
 def _joins_labels(truth: Column, outputs: Table) -> bool:

@@ -170,8 +170,8 @@ def _one_hot_columns(draft: Draft, table: Table, truth: Column) -> dict[str, Lab
         families = [own for own in counterparts(table, draft.layout.truth.classes, bare=True) if not holds_scores(own)]
     else:
         named, true = [c for c in with_role(table, "prediction") if not c.is_wide], sorted(written_labels(truth))
-        marks = list(filter(holds_indicators, named)) if len(named) >= len(true) > 1 else []
-        families = [own for own in counterparts(replace(table, columns=marks), true) if is_one_hot(own.columns)]
+        indicators = list(filter(holds_indicators, named)) if len(named) >= len(true) > 1 else []
+        families = [own for own in counterparts(replace(table, columns=indicators), true) if is_one_hot(own.columns)]
     names = ("*".join(around(family.classes[0], family.names[0])) for family in families)
     forms = (Labels(columns=family.names, form="indicators", classes=family.classes) for family in families)
     return {"prediction" if name == "*" else name: form for name, form in zip(names, forms, strict=True)}
@@ -181,8 +181,8 @@ def _plain_or_one_hot(column: Column, truth: Column, stated: list[str]) -> dict[
     """Nothing for scores. A one-hot vector is none."""
     if not column.is_wide:
         return {column.name: Labels(columns=(column.name,))} if column.head.numbers is None else {}
-    marks = indicators_in([column])
-    if marks is None or (marks.sum(axis=1) > 1).any():
+    indicators = indicators_in([column])
+    if indicators is None or (indicators.sum(axis=1) > 1).any():
         return {}
     classes = order_of(column.width, written_labels(truth), stated)
     return (

@@ -25,7 +25,7 @@ WORDS: dict[Role, list[str]] = {
     "prediction": ["pred preds predict predicted prediction predictions hat scored"],
     "truth": ["true truth actual actuals gold gt observed"],
 }
-PROBABILITY, CONFIDENCE, LOGITS, ABBREVIATED = 0, 2, 3, 4  # the weakness of a score with such a name
+PROBABILITY, CONFIDENCE, LOGITS, ABBREVIATED = 0, 2, 3, 4  # the rank of a score with such a name
 FILLERS = "y label labels class classes category value values ground of max the"
 # These are too common in other senses to count inside a longer name.
 WHOLE_NAMES: dict[Role, list[str]] = {
@@ -68,7 +68,7 @@ _ANY_WORD = "|".join(sorted(_VOCABULARY, key=len, reverse=True))
 @dataclass(frozen=True)
 class Name:
     role: Role | None
-    weakness: int = 0  # a weaker name yields to a stronger one
+    rank: int = 0  # a weaker name yields to a stronger one
     affix: str = ""  # what is left beside role words and fillers: a class or a model
 
 
@@ -88,7 +88,7 @@ def with_role(columns: Iterable[Column], *roles: Role) -> list[Column]:
 def is_firm(name: str) -> bool:
     """Whether it says its role outright, as y_true and predicted do, and target, label and output do not."""
     parsed = parse(name)
-    is_said = not parsed.weakness and _whole_name(name) is None and not (parsed.role == "truth" and parsed.affix)
+    is_said = not parsed.rank and _whole_name(name) is None and not (parsed.role == "truth" and parsed.affix)
     return (parsed.role is not None and is_said) or squashed(name) == "ytest"
 
 
@@ -139,12 +139,12 @@ def parse(name: str, target: str = "") -> Name:
     words, affixes = _split(name)
     affix = " ".join(affixes)
     for role, rows in WORDS.items():
-        for weakness, row in enumerate(rows):
+        for rank, row in enumerate(rows):
             if words & set(row.split()):
                 of_truth = role != "truth" and words & set(WORDS["truth"][0].split())
                 numbers_the_class = role == "truth" and squashed(affix) == "id"  # as in true_id
                 described = of_truth or (squashed(affix) in ABOUT_PREDICTIONS.split() and not numbers_the_class)
-                return Name(None) if described else Name(role, weakness, affix)
+                return Name(None) if described else Name(role, rank, affix)
     if words & {"label", "labels", "class", "classes"} and re.fullmatch(r"top(k|\d+)", squashed(affix)):
         return Name("prediction", 1, affix)
     if (subject := _AFTER_P.fullmatch(name)) and squashed(subject[1]) not in ABOUT_PREDICTIONS.split():
@@ -157,9 +157,9 @@ def _whole_name(name: str) -> Name | None:
         return None
     for text in (squashed(name), squashed("".join(_split(name, set(FILLERS.split()))[1]))):
         for role, rows in WHOLE_NAMES.items():
-            for weakness, row in enumerate(rows):
+            for rank, row in enumerate(rows):
                 if text in row.split() or (text[:1] == "y" and text[1:] in row.split()):
-                    return Name(role, weakness)
+                    return Name(role, rank)
     return None
 
 

@@ -62,8 +62,8 @@ class Matcher:
     def _role(self, column: Column) -> Role | None:
         return parse(column.name, self.target).role
 
-    def _weakness(self, column: Column) -> int:
-        return parse(column.name, self.target).weakness
+    def _rank(self, column: Column) -> int:
+        return parse(column.name, self.target).rank
 
     def _model(self, column: Column) -> str:
         return parse(column.name, self.target).affix if self._role(column) in ("prediction", "score") else column.name
@@ -145,10 +145,10 @@ class Matcher:
 
     def _restates_truth(self, column: Column, predictions: list[Column]) -> bool:
         """Whether a "score" of 0 and 1 is an outcome: the truth again, or whether a prediction was right."""
-        marks = column.head.numbers if self._role(column) == "score" else None
-        if marks is None or not np.isin(marks, (0, 1)).all():
+        indicators = column.head.numbers if self._role(column) == "score" else None
+        if indicators is None or not np.isin(indicators, (0, 1)).all():
             return False
-        if any((own.head.agrees_with(self.truth.head) == marks).all() for own in predictions):
+        if any((own.head.agrees_with(self.truth.head) == indicators).all() for own in predictions):
             return True
         is_doubtful = (
             self.is_binary and len(column) >= TELLING_ROWS and any(c.looks_like_probabilities for c in self.table)
@@ -187,7 +187,7 @@ class Matcher:
             first = family.columns[0]
             values = first.head.vectors if first.is_wide else first.head.numbers
             bounded = values is not None and numerals.in_unit_range(values)
-            return family.width > 1 or self.is_binary, bounded, len(family.columns), -self._weakness(first)
+            return family.width > 1 or self.is_binary, bounded, len(family.columns), -self._rank(first)
 
         highest = max(map(merit, families))
         best = [family for family in families if merit(family) == highest]
@@ -201,10 +201,10 @@ class Matcher:
         true = self.truth.labels
         fitting = [c for c in columns if c.share_among(true) >= 0.2 or (c.labels and c.labels <= true)]
         # If none fits, one is kept, so that the message can show both sets of labels.
-        columns = fitting or sorted((column for column in columns if not self._model(column)), key=self._weakness)[:1]
-        strongest = min(map(self._weakness, columns), default=0)
+        columns = fitting or sorted((column for column in columns if not self._model(column)), key=self._rank)[:1]
+        strongest = min(map(self._rank, columns), default=0)
         kept: list[Column] = []
-        for column in (column for column in columns if self._weakness(column) == strongest):
+        for column in (column for column in columns if self._rank(column) == strongest):
             if self._model(column) or not any(column.agrees_with(other).all() for other in kept):
                 kept.append(column)
         return kept
@@ -223,7 +223,7 @@ class Matcher:
         first = family.columns[0]
         if not self.is_binary:
             return not strictly and (
-                not family.is_lone or first in self.asked_scores or self._weakness(first) == CONFIDENCE
+                not family.is_lone or first in self.asked_scores or self._rank(first) == CONFIDENCE
             )
         values = first.vectors[:, 0] if first.vectors is not None else first.numbers
         if values is None or not prediction.labels:
@@ -247,4 +247,4 @@ class Matcher:
             return False
         if not outputs:
             return not family.model or column.in_unit_range or all(other.model for other in families)
-        return bool(family.model) and column.in_unit_range and self._weakness(column) == PROBABILITY
+        return bool(family.model) and column.in_unit_range and self._rank(column) == PROBABILITY

@@ -112,7 +112,7 @@ class Scores:
 
     def _is_called(self, kind: int) -> bool:
         name = parse(self.model.scores[0])
-        return name.role == "score" and name.weakness == kind
+        return name.role == "score" and name.rank == kind
 
     @cached_property
     def scale(self) -> tuple[Scale, str]:

@@ -32,10 +32,10 @@ def truth(draft: Draft) -> Draft | Question | None:
     named = with_role(table, "truth")
     evidence: dict[str, Callable[[], list[Column]]] = {  # from the strongest to the weakest
         "no other column of the truth file can be it": lambda: _left_in(table, results) if draft.truth_table else [],
-        "by its name": lambda: [c for c in named if not parse(c.name).affix and not parse(c.name).weakness],
+        "by its name": lambda: [c for c in named if not parse(c.name).affix and not parse(c.name).rank],
         "the predictions are named after it": lambda: _named_by_outputs(table, "prediction"),
         "by a word in its name": lambda: _named_with_affix(table, named),
-        "by its name, which is a weak one": lambda: [c for c in named if parse(c.name).weakness],
+        "by its name, which is a weak one": lambda: [c for c in named if parse(c.name).rank],
         "the score is named after it": lambda: [
             c for c in _named_by_outputs(table, "score") if _TARGET_WORD.search(c.name)
         ],
@@ -86,11 +86,11 @@ def _is_output(column: Column) -> bool:
     name = parse(column.name)
     if name.role not in ("prediction", "score") or len(column) < 2:
         return False
-    if name.role == "prediction" and not name.weakness and not name.affix:
+    if name.role == "prediction" and not name.rank and not name.affix:
         return True
     if name.role == "prediction" and not column.head.has_fractions():
         return 1 < column.head.distinct <= len(column.head) / 2
-    is_firm = name.role == "prediction" or name.weakness == PROBABILITY or not name.affix
+    is_firm = name.role == "prediction" or name.rank == PROBABILITY or not name.affix
     return is_firm and len(column) > 50 and (column.is_wide or column.head.in_unit_range)
 
 
@@ -128,7 +128,7 @@ def _named_with_affix(table: Table, named: list[Column]) -> list[Column]:
     if backed := [column for column in _named_by_outputs(table, "score") if column in affixed]:
         return backed
     affixed = [column for column in affixed if not may_be_a_feature(column)]
-    rivals = [c for c in named if parse(c.name).weakness and squashed(c.name) != "correct" and not c.has_fractions()]
+    rivals = [c for c in named if parse(c.name).rank and squashed(c.name) != "correct" and not c.has_fractions()]
     return affixed and affixed + rivals
 
 
@@ -194,8 +194,8 @@ def _is_flag(table: Table, column: Column) -> bool:
 
 def _holding_predicted_classes(table: Table, predictions: list[Column]) -> list[Column]:
     """Only words count: a 0/1 or yes/no feature would fit just as well."""
-    strongest = min((parse(column.name).weakness for column in predictions), default=0)
-    predictions = [column for column in predictions if parse(column.name).weakness == strongest]
+    strongest = min((parse(column.name).rank for column in predictions), default=0)
+    predictions = [column for column in predictions if parse(column.name).rank == strongest]
     predicted = {*column.labels for column in predictions}
     if not predicted or any(map(is_plain, predicted)):
         return []

@@ -1,13 +1,12 @@
 """The report's sections. Each is a module here, and a template of the same name.
 
-A module has a `TITLE`, a `PLACE` in the order, and a `view`, which turns the evaluation into what its template
-shows, or returns None if there is nothing to show.
+A module has a `TITLE`, a `PLACE` in the order, and a `view`, which turns the evaluation into the record that its
+template shows, or returns None if there is nothing to show.
 """
 
 import pkgutil
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
 
 from reportgen.render.page import Page
 
@@ -20,7 +19,7 @@ MODULES = frozendict(
 class Section:
     key: str
     title: str
-    view: dict[str, Any]
+    view: object
 
 
 def build_sections(page: Page) -> list[Section]:

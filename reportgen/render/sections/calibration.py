@@ -1,11 +1,11 @@
 """Whether probabilities mean what they say."""
 
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Calibration, Model
 from reportgen.formatting import abbreviated
 from reportgen.render.figures import SMALL, Figure, chart
-from reportgen.render.looks import BASELINE
+from reportgen.render.looks import BASELINE, Look
 from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import Grid, Row
 from reportgen.render.wording.calibration import calibration_sentence
@@ -15,18 +15,25 @@ KEYS = ("ece", "calibration_slope", "calibration_intercept", "brier_skill")
 HEADINGS = frozendict({"calibration_slope": "Slope (1 is ideal)", "calibration_intercept": "Intercept (0 is ideal)"})
 
 
-def view(page: Page) -> dict[str, Any] | None:
+class Card(NamedTuple):
+    look: Look
+    sentence: str
+    figure: Figure
+
+
+class View(NamedTuple):
+    cards: list[Card]
+    table: Grid
+
+
+def view(page: Page) -> View | None:
     having = [(model, model.calibration) for model in page.featured_first if model.calibration]
     if not having:
         return None
     keys = [key for key in KEYS if any(key in model.metrics for model, _ in having)]
     columns = [page.compared(key, [model.metrics for model, _ in having]) for key in keys]
     cards = [
-        {
-            "look": page.look(model),
-            "sentence": calibration_sentence(page, model),
-            "figure": _reliability(page, model, calibration),
-        }
+        Card(page.look(model), calibration_sentence(page, model), _reliability(page, model, calibration))
         for model, calibration in having[:MOST_DRAWN]
     ]
     rows = [
@@ -39,7 +46,7 @@ def view(page: Page) -> dict[str, Any] | None:
         for index, ((model, _), *cells) in enumerate(zip(having, *columns, strict=True))
     ]
     table = Grid("Model", [HEADINGS.get(key) or page.heading(key) for key in keys], rows).folded(MOST_DRAWN, "model")
-    return {"cards": cards, "table": table}
+    return View(cards, table)
 
 
 def _reliability(page: Page, model: Model, calibration: Calibration) -> Figure:

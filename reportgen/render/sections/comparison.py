@@ -1,6 +1,6 @@
 """Each model against the leader."""
 
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Comparison, Estimate, Model
 from reportgen.formatting import count, p_value
@@ -13,7 +13,13 @@ from reportgen.render.wording.standing import comparison_of, fixed_and_broken
 TITLE, PLACE = "Model against model", 20
 
 
-def view(page: Page) -> dict[str, Any] | None:
+class View(NamedTuple):
+    lead: Grid
+    others: dict[str, Grid]  # by the metric's title
+    pairs: int
+
+
+def view(page: Page) -> View | None:
     report = page.report
     keys = dict.fromkeys(comparison.metric for comparison in report.comparisons)
     if report.metric == "accuracy":  # the same test twice
@@ -21,11 +27,11 @@ def view(page: Page) -> dict[str, Any] | None:
     tables = {key: _table(page, key, tests) for key in keys if (tests := _tests(page, key))}
     if report.metric not in tables:
         return None
-    return {
-        "lead": tables.pop(report.metric),
-        "others": {report.definitions[key].title: table for key, table in tables.items()},
-        "pairs": sum(comparison.metric == report.metric for comparison in report.comparisons),
-    }
+    return View(
+        lead=tables.pop(report.metric),
+        others={report.definitions[key].title: table for key, table in tables.items()},
+        pairs=sum(comparison.metric == report.metric for comparison in report.comparisons),
+    )
 
 
 def _tests(page: Page, key: str) -> list[tuple[Model, Comparison]]:

@@ -1,6 +1,7 @@
 """Which classes are taken for which: a table, a heat map for many classes, or a row for each label."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 lazy from matplotlib.colors import to_rgb
@@ -9,9 +10,10 @@ from reportgen.evaluation import ClassResult, Confusion, Model
 from reportgen.formatting import count, percent
 from reportgen.render.axis import Axis
 from reportgen.render.figures import HEAT, SQUARE, Figure, chart
-from reportgen.render.matrices import BLANK, matrix
+from reportgen.render.looks import Look
+from reportgen.render.matrices import BLANK, Matrix, matrix
 from reportgen.render.page import MOST_DRAWN, Page
-from reportgen.render.tables import VERDICTS, Grid, Row
+from reportgen.render.tables import VERDICTS, Grid, ModelGrid, Row
 from reportgen.render.values import Shown
 
 TITLE, PLACE = "Confusion matrices", 30
@@ -22,33 +24,46 @@ MOST_PIXELS = 125
 FEW_LISTED, MOST_LISTED = 5, 8
 
 
-def view(page: Page) -> dict[str, Any] | None:
+class ModelMatrix(NamedTuple):
+    look: Look
+    matrix: Matrix
+    pairs: Grid | None = None
+
+
+class HeatMap(NamedTuple):
+    look: Look
+    figure: Figure
+    pairs: Grid
+    worst: Grid
+
+
+class View(NamedTuple):
+    """One field is filled, by the task and the number of classes."""
+
+    labels: Sequence[ModelGrid] = ()
+    side_by_side: Sequence[ModelMatrix] = ()
+    matrices: Sequence[ModelMatrix] = ()
+    maps: Sequence[HeatMap] = ()
+
+
+def view(page: Page) -> View | None:
     classes = len(page.report.classes)
     if page.report.task == "multilabel":
-        labelled = [model for model in page.featured if model.per_class[0].cells]
-        return {"labels": [{"look": page.look(m), "table": _by_label(page, m)} for m in labelled]} if labelled else None
-    having = [(model, model.confusion) for model in page.featured_first if model.confusion]
+        labels = [ModelGrid(page.look(m), _by_label(page, m)) for m in page.featured if m.per_class[0].cells]
+        return View(labels=labels) if labels else None
+    having = [(model, page.look(model), model.confusion) for model in page.featured_first if model.confusion]
     if not having:
         return None
     if classes <= FEW_CLASSES:
-        return {"side_by_side": [{"look": page.look(model), "matrix": matrix(page, cells)} for model, cells in having]}
+        return View(side_by_side=[ModelMatrix(look, matrix(page, cells)) for _, look, cells in having])
     if classes <= MOST_CLASSES:
-        return {
-            "matrices": [
-                {"look": page.look(m), "matrix": matrix(page, cells), "pairs": _confused_pairs(page, cells, FEW_LISTED)}
-                for m, cells in having
-            ]
-        }
+        matrices = [ModelMatrix(look, matrix(page, c), _confused_pairs(page, c, FEW_LISTED)) for _, look, c in having]
+        return View(matrices=matrices)
     maps = [
-        {
-            "look": page.look(model),
-            "figure": _heat_map(model.name, cells, classes),
-            "pairs": _confused_pairs(page, cells, MOST_LISTED),
-            "worst": _worst_classes(page, model),
-        }
-        for model, cells in having[:MOST_DRAWN]
+        HeatMap(look, _heat_map(m.name, c, classes), _confused_pairs(page, c, MOST_LISTED), _worst_classes(page, m))
+        for m, look, c in having[:MOST_DRAWN]
     ]
-    return {"maps": maps}
+    return View(maps=maps)
 
 
 def _by_label(page: Page, model: Model) -> Grid:

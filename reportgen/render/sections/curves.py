@@ -1,9 +1,9 @@
 """ROC and precision-recall curves."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
-from reportgen.evaluation import ClassResult, Model
+from reportgen.evaluation import ClassResult, Estimate, Model
 from reportgen.formatting import number, quoted
 from reportgen.render.figures import SQUARE, THUMBNAIL, Chart, Figure, chart
 from reportgen.render.looks import BASELINE, Look
@@ -19,23 +19,31 @@ KINDS: frozendict[Kind, tuple[str, str, tuple[str, str]]] = frozendict(
 )
 
 
-def view(page: Page) -> dict[str, Any] | None:
+class View(NamedTuple):
+    figures: list[tuple[str, str, Figure]]  # with a title, and the heading of the legend
+    classes: list[tuple[str, list[tuple[Figure, str]]]]  # each one's figures, with their areas
+    first: Look  # whose those are
+    pooled_baseline: Estimate | None
+    has_points: bool
+
+
+def view(page: Page) -> View | None:
     having = [model for model in page.featured_first if model.curves]
     if not having:
         return None
     models = having[:MOST_DRAWN]
     first = next(model for model in page.focus_first if model.curves)
-    return {
-        "figures": [(KINDS[kind][0], *_overall(page, models, kind)) for kind in KINDS],
-        "classes": [
+    return View(
+        figures=[(KINDS[kind][0], *_overall(page, models, kind)) for kind in KINDS],
+        classes=[
             (result.label, [_of_class(page, page.look(first), result, kind) for kind in KINDS])
             for result in first.per_class
             if result.curves
         ],
-        "first": page.look(first),
-        "pooled_baseline": page.report.baseline.metrics.get("roc_auc_micro"),
-        "has_points": page.is_binary and any(model.confusion for model in models),
-    }
+        first=page.look(first),
+        pooled_baseline=page.report.baseline.metrics.get("roc_auc_micro"),
+        has_points=page.is_binary and any(model.confusion for model in models),
+    )
 
 
 def _overall(page: Page, models: list[Model], kind: Kind) -> tuple[str, Figure]:

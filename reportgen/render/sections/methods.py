@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.formatting import count, percent
 from reportgen.render.page import Page
@@ -12,25 +12,45 @@ TITLE, PLACE = "Data and methods", 90
 MOST_CLASSES = 12
 
 
-def view(page: Page) -> dict[str, Any]:
+class Present(NamedTuple):
+    curves: bool
+    calibration: bool
+    hashes: bool
+
+
+class View(NamedTuple):
+    balance: list[tuple[str, str, str, float]]  # a class, its rows, its share and the width of its bar
+    gap_after: int | None
+    classes_left_out: int
+    command: list[str]
+    notes: list[str]
+    warnings: list[str]
+    absent: list[str]
+    has: Present
+
+
+def view(page: Page) -> View:
     report = page.report
     sizes = sorted(zip(report.classes, report.class_counts, strict=True), key=lambda entry: -entry[1])
     shown = sizes if len(sizes) <= MOST_CLASSES else sizes[: MOST_CLASSES // 2] + sizes[-MOST_CLASSES // 2 :]
     from_files = all(source.sha256 for source in report.sources)
-    return {
-        "balance": [
+    return View(
+        balance=[
             (label, count(size), percent(size / report.n), round(100 * size / (sizes[0][1] or 1), 1))
             for label, size in shown
         ],
-        "gap_after": MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
-        "classes_left_out": len(sizes) - len(shown),
-        "command": list(map(shlex.quote, ["reportgen", "build"] * from_files + report.arguments)),
-        "notes": [note.text for note in report.notes if note.level == "info"],
-        "warnings": report.warnings[MOST_WARNINGS:],  # the verdict has the first ones
-        "absent": list(_absent(page)),
-        "has": {part: any(getattr(model, part) for model in page.models) for part in ("curves", "calibration")}
-        | {"hashes": any(source.sha256 for source in report.sources)},
-    }
+        gap_after=MOST_CLASSES // 2 if len(shown) < len(sizes) else None,
+        classes_left_out=len(sizes) - len(shown),
+        command=list(map(shlex.quote, ["reportgen", "build"] * from_files + report.arguments)),
+        notes=[note.text for note in report.notes if note.level == "info"],
+        warnings=report.warnings[MOST_WARNINGS:],  # the verdict has the first ones
+        absent=list(_absent(page)),
+        has=Present(
+            curves=any(model.curves for model in page.models),
+            calibration=any(model.calibration for model in page.models),
+            hashes=any(source.sha256 for source in report.sources),
+        ),
+    )
 
 
 def _absent(page: Page) -> Iterator[str]:

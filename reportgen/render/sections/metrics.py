@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Estimate, Metrics, Model
 from reportgen.formatting import count, mid_sentence, p_value, quoted
@@ -11,7 +11,7 @@ from reportgen.render.axis import Axis
 from reportgen.render.looks import BASELINE, Look
 from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.sections.calibration import KEYS as CALIBRATION_KEYS
-from reportgen.render.tables import VERDICTS, Grid, Row
+from reportgen.render.tables import VERDICTS, Grid, ModelGrid, Row
 from reportgen.render.values import Shown
 from reportgen.render.wording.usefulness import cost_range
 
@@ -30,24 +30,36 @@ class SideBySide:
     groups: dict[str, list[tuple[str, Row]]]
 
 
-def view(page: Page) -> dict[str, Any]:
+class View(NamedTuple):
+    main: list[SideBySide]  # a table for every few models
+    rest: list[SideBySide]
+    undefined: dict[str, list[str]]
+    also_undefined: dict[str, list[str]]
+    as_accuracy: list[str]
+    per_class: list[ModelGrid]
+    has_many_classes: bool
+    tests: Grid
+    ranks: Grid
+
+
+def view(page: Page) -> View:
     definitions = page.report.definitions
     keys = [key for key in definitions if key not in CALIBRATION_KEYS and any(key in m.metrics for m in page.models)]
     main = [key for key in keys if _is_main(page, key)]
     as_accuracy = [key for key in keys if key not in main and _is_accuracy(page, key)]
     rest = [key for key in keys if key not in (*main, *as_accuracy)]
     chunks = [page.featured_first[start : start + MOST_DRAWN] for start in range(0, len(page.models), MOST_DRAWN)]
-    return {
-        "main": [_side_by_side(page, models, main) for models in chunks],
-        "rest": [_side_by_side(page, models, rest, with_negative=page.is_binary) for models in chunks] if rest else [],
-        "undefined": _reasons(page, main),
-        "also_undefined": _reasons(page, rest),
-        "as_accuracy": [mid_sentence(definitions[key].title) for key in as_accuracy],
-        "per_class": [] if page.is_binary else _per_class(page),
-        "has_many_classes": len(page.report.classes) > FEW_CLASSES,
-        "tests": _tests(page),
-        "ranks": _ranks(page),
-    }
+    return View(
+        main=[_side_by_side(page, models, main) for models in chunks],
+        rest=[_side_by_side(page, models, rest, with_negative=page.is_binary) for models in chunks] if rest else [],
+        undefined=_reasons(page, main),
+        also_undefined=_reasons(page, rest),
+        as_accuracy=[mid_sentence(definitions[key].title) for key in as_accuracy],
+        per_class=[] if page.is_binary else _per_class(page),
+        has_many_classes=len(page.report.classes) > FEW_CLASSES,
+        tests=_tests(page),
+        ranks=_ranks(page),
+    )
 
 
 def _is_main(page: Page, key: str) -> bool:
@@ -105,9 +117,9 @@ def _reasons(page: Page, keys: Iterable[str]) -> dict[str, list[str]]:
     return {reason: list(titles) for reason, titles in reasons.items()}
 
 
-def _per_class(page: Page) -> list[dict[str, Any]]:
+def _per_class(page: Page) -> list[ModelGrid]:
     return [
-        {"look": page.look(model), "table": _classes(page, model, FEW_CLASSES if index else MOST_CLASSES)}
+        ModelGrid(page.look(model), _classes(page, model, FEW_CLASSES if index else MOST_CLASSES))
         for index, model in enumerate(page.focus_first[:MOST_DRAWN])
     ]
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Cut, Model, Suggestion, Thresholds
 from reportgen.formatting import count, exact, listed, percent
@@ -28,32 +28,52 @@ class Step:
     values: list[str]
 
 
-def view(page: Page) -> dict[str, Any] | None:
+class Explorer(NamedTuple):
+    """Of one model."""
+
+    look: Look
+    scores: Figure
+    sweep: Figure
+    steps: list[Step]
+    data: list[list[object]]  # the steps, for the script
+    start: int
+    advice: str
+    titles: list[str]
+    suggestions: Grid
+    out_of_reach: list[str]
+
+
+class View(NamedTuple):
+    models: list[Explorer]
+    decision: Figure | None
+
+
+def view(page: Page) -> View | None:
     having = [(model, model.thresholds) for model in page.focus_first if model.thresholds][:MOST_DRAWN]
     if not having:
         return None
-    return {
-        "models": [_of_model(page, model, thresholds) for model, thresholds in having],
-        "decision": _decision_curve(page, having),
-    }
+    return View(
+        models=[_of_model(page, model, thresholds) for model, thresholds in having],
+        decision=_decision_curve(page, having),
+    )
 
 
-def _of_model(page: Page, model: Model, thresholds: Thresholds) -> dict[str, Any]:
+def _of_model(page: Page, model: Model, thresholds: Thresholds) -> Explorer:
     keys = list(thresholds.cuts[0].metrics)
     lead = page.report.metric if page.report.metric in keys else "error_rate"
     steps = [_step(page, cut, thresholds) for cut in thresholds.cuts]
-    return {
-        "look": page.look(model),
-        "scores": _scores_by_class(page, model, thresholds),
-        "sweep": _sweep(page, model, thresholds, lead),
-        "steps": steps,
-        "data": [[s.threshold, s.position, [[c.count, c.share, c.shade] for c in s.cells], s.values] for s in steps],
-        "start": _first_step(page, model, thresholds),
-        "advice": advice(page, model, thresholds),
-        "titles": [page.report.definitions[key].title for key in keys],
-        "suggestions": _suggestions(page, thresholds, lead),
-        "out_of_reach": [percent(s.target or 0, 0) for s in thresholds.suggestions if s.threshold is None],
-    }
+    return Explorer(
+        look=page.look(model),
+        scores=_scores_by_class(page, model, thresholds),
+        sweep=_sweep(page, model, thresholds, lead),
+        steps=steps,
+        data=[[s.threshold, s.position, [[c.count, c.share, c.shade] for c in s.cells], s.values] for s in steps],
+        start=_first_step(page, model, thresholds),
+        advice=advice(page, model, thresholds),
+        titles=[page.report.definitions[key].title for key in keys],
+        suggestions=_suggestions(page, thresholds, lead),
+        out_of_reach=[percent(s.target or 0, 0) for s in thresholds.suggestions if s.threshold is None],
+    )
 
 
 def _first_step(page: Page, model: Model, thresholds: Thresholds) -> int:

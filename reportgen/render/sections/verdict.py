@@ -1,36 +1,57 @@
 """The first screen: requirements, the verdict, warnings, a plot against the baseline and the leaderboard."""
 
-from typing import Any
+from typing import NamedTuple
 
-from reportgen.evaluation import Model
+from reportgen.evaluation import Model, Requirement
 from reportgen.formatting import mid_sentence
-from reportgen.render.axis import Axis
+from reportgen.render.axis import Axis, Span
 from reportgen.render.leaderboard import leaderboard
 from reportgen.render.looks import LONG_NAME
 from reportgen.render.page import Page
-from reportgen.render.wording.verdict import about_baseline, best_rule, verdict_of
+from reportgen.render.tables import Grid
+from reportgen.render.wording.verdict import Conclusion, about_baseline, best_rule, verdict_of
 
 TITLE, PLACE = "Verdict", 10
 MOST_WARNINGS = 4
 
 
-def view(page: Page) -> dict[str, Any]:
+class Plot(NamedTuple):
+    axis: Axis
+    lines: list[tuple[Span, str]]
+    line_text: str
+    has_long_names: bool
+
+
+class View(NamedTuple):
+    requirements: list[Requirement]
+    failures: int
+    conclusion: Conclusion
+    warnings: list[str]
+    more_warnings: int
+    plot: Plot | None
+    crosses: bool
+    is_crowded: bool
+    about_baseline: str
+    leaderboard: Grid
+
+
+def view(page: Page) -> View:
     warnings, requirements, plot = page.report.warnings, page.report.requirements, _plot(page)
     has_long_names = any(len(model.name) > LONG_NAME for model in page.featured)
-    wraps = plot and plot["has_long_names"]
-    return {
-        "requirements": sorted(requirements, key=lambda requirement: requirement.passed),
-        "failures": len(page.report.failures),
-        "conclusion": verdict_of(page),
-        "warnings": warnings[:MOST_WARNINGS],
-        "more_warnings": len(warnings[MOST_WARNINGS:]),
-        "plot": plot,
-        "crosses": any(_is_settled_across_the_line(page, model) for model in page.models),
+    wraps = plot and plot.has_long_names
+    return View(
+        requirements=sorted(requirements, key=lambda requirement: requirement.passed),
+        failures=len(page.report.failures),
+        conclusion=verdict_of(page),
+        warnings=warnings[:MOST_WARNINGS],
+        more_warnings=len(warnings[MOST_WARNINGS:]),
+        plot=plot,
+        crosses=any(_is_settled_across_the_line(page, model) for model in page.models),
         # The first page of the PDF must hold the leaderboard, which has the plot's values too.
-        "is_crowded": has_long_names and len(page.featured) > 3 and bool(warnings or requirements or wraps),
-        "about_baseline": about_baseline(page),
-        "leaderboard": leaderboard(page).featuring(page),
-    }
+        is_crowded=has_long_names and len(page.featured) > 3 and bool(warnings or requirements or wraps),
+        about_baseline=about_baseline(page),
+        leaderboard=leaderboard(page).featuring(page),
+    )
 
 
 def _is_settled_across_the_line(page: Page, model: Model) -> bool:
@@ -40,7 +61,7 @@ def _is_settled_across_the_line(page: Page, model: Model) -> bool:
     return crosses and model.vs_baseline.verdict != "inconclusive"
 
 
-def _plot(page: Page) -> dict[str, Any] | None:
+def _plot(page: Page) -> Plot | None:
     key, reference, lead = page.report.metric, page.report.baseline.best_rule.value, page.lead
     if reference is None or page.leader.metrics[key].value is None:
         return None
@@ -49,13 +70,13 @@ def _plot(page: Page) -> dict[str, Any] | None:
     axis = Axis.over(estimates, lead.unit, caption, reference)
     looks, shown = list(map(page.look, page.featured)), page.compared(key, [model.metrics for model in page.featured])
     what = "Null error rate" if key == "error_rate" else f"Baseline {mid_sentence(lead.title)}"
-    return {
-        "axis": axis,
-        "lines": [
+    return Plot(
+        axis=axis,
+        lines=[
             (span, text.value)
             for span, text in zip(map(axis.span, looks, estimates, strict=True), shown, strict=True)
             if span
         ],
-        "line_text": f"{what} {page.value(key, reference)}: {best_rule(page)}",
-        "has_long_names": any(len(look.name) > LONG_NAME for look in looks),
-    }
+        line_text=f"{what} {page.value(key, reference)}: {best_rule(page)}",
+        has_long_names=any(len(look.name) > LONG_NAME for look in looks),
+    )

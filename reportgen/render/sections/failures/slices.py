@@ -1,12 +1,13 @@
 """A table for each slice column, with the lead metric drawn beside its values."""
 
 from collections import defaultdict
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Model, Slice
 from reportgen.formatting import count, listed
 from reportgen.render.axis import Axis
 from reportgen.render.leaderboard import headline_keys
+from reportgen.render.looks import Look
 from reportgen.render.page import Page
 from reportgen.render.tables import Grid, Row
 from reportgen.render.values import Shown
@@ -16,14 +17,18 @@ MOST_OPEN = 12  # past this many, the worst come first and the rest are folded a
 OTHERS_SLICES = 25  # rows for a model other than the focus
 
 
-def of_model(page: Page, model: Model) -> dict[str, Any]:
+class ModelSlices(NamedTuple):
+    look: Look
+    tables: list[tuple[Grid, int]]  # each with the number of its column's slices
+
+
+def of_model(page: Page, model: Model) -> ModelSlices:
     by_column: dict[str, list[Slice]] = defaultdict(list)
     for part in model.slices:
         by_column[part.column].append(part)
-    return {
-        "look": page.look(model),
-        "tables": [(_table(page, model, parts), len(parts)) for parts in by_column.values()],
-    }
+    return ModelSlices(
+        look=page.look(model), tables=[(_table(page, model, parts), len(parts)) for parts in by_column.values()]
+    )
 
 
 def _table(page: Page, model: Model, parts: list[Slice]) -> Grid:

@@ -1,16 +1,22 @@
 """How the lead metric varies across folds or repeats."""
 
-from typing import Any
+from typing import NamedTuple
 
 from reportgen.evaluation import Fold, Model, Spread
 from reportgen.formatting import count, significant
 from reportgen.render.leaderboard import headline_keys
 from reportgen.render.page import MOST_DRAWN, Page
-from reportgen.render.tables import Grid, Row
+from reportgen.render.tables import Grid, ModelGrid, Row
 from reportgen.render.values import Shown
 
 
-def across(page: Page, kind: str) -> dict[str, Any] | None:
+class Spreads(NamedTuple):
+    kind: str
+    table: Grid
+    each: list[ModelGrid]
+
+
+def across(page: Page, kind: str) -> Spreads | None:
     """`kind` is "fold" or "repeat"."""
     found: list[tuple[Model, list[Fold], Spread]] = []
     for model in page.featured_first:
@@ -20,13 +26,11 @@ def across(page: Page, kind: str) -> dict[str, Any] | None:
     if not found:
         return None
     headings = [f"{kind.capitalize()}s", "Mean", "Standard deviation", "Lowest", "Highest"]
-    return {
-        "kind": kind,
-        "table": Grid("Model", headings, [_summary(page, *entry) for entry in found]).featuring(page),
-        "each": [
-            {"look": page.look(model), "table": _each(page, kind, folds)} for model, folds, _ in found[:MOST_DRAWN]
-        ],
-    }
+    return Spreads(
+        kind=kind,
+        table=Grid("Model", headings, [_summary(page, *entry) for entry in found]).featuring(page),
+        each=[ModelGrid(page.look(model), _each(page, kind, folds)) for model, folds, _ in found[:MOST_DRAWN]],
+    )
 
 
 def _summary(page: Page, model: Model, folds: list[Fold], spread: Spread) -> Row:

@@ -1,4 +1,4 @@
-"""Paired differences between two sets of predictions for the same rows: an interval and a test."""
+"""The difference in a metric between two sides, with its interval and its test."""
 
 import math
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.stats.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
 from reportgen.analysis.stats.significance import mcnemar, mcnemar_z
 from reportgen.analysis.task import Task
-from reportgen.evaluation import Estimate, Spread
-from reportgen.predictions import Floats
+from reportgen.evaluation import Estimate, Spread, Verdict
+from reportgen.predictions import Floats, Mask
 
-# A lead is claimed on these draws, so they imagine a whole row in each of a binary task's cells.
+# A lead is claimed on these draws, so their prior has a whole row in each of a binary task's cells.
 CAUTIOUS_PRIOR = 2
 
 
@@ -24,6 +24,12 @@ class Difference:
     estimate: Estimate
     p_value: float
     z: float  # the gap in standard errors, which says how many rows would settle it
+    reference: float = math.nan  # the other side's value, where that is no model
+    rule: Mask | None = None  # the classes of the constant rule that decided, among several
+
+    def verdict(self, metric: Metric, alpha: float) -> Verdict:
+        gain = metric.sign * (self.estimate.value or 0)
+        return "inconclusive" if self.p_value >= alpha or gain == 0 else "better" if gain > 0 else "worse"
 
     def p_for(self, sign: int) -> float:
         """One-sided: small if the difference has this sign."""
@@ -34,9 +40,9 @@ class Difference:
         gap, span = self.estimate.defined, metric.range[1] - metric.range[0]
         return self if gap is None else replace(self, estimate=Estimate(*np.clip(gap, -span, span).tolist()))
 
-    def resting_on(self, units: float, alpha: float) -> Difference:
-        """An approximate test proves no more than the sign test would if all of these units went one way."""
-        return self.no_surer_than(min(2 ** (1 - units), 1), alpha)
+    def resting_on(self, clusters: float, alpha: float) -> Difference:
+        """An approximate test proves no more than the sign test would if all of these clusters went one way."""
+        return self.no_surer_than(min(2 ** (1 - clusters), 1), alpha)
 
     def across_repeats(self, spreads: Iterable[Spread | None], alpha: float) -> Difference:
         """Allows for what training again would change: Welch's margin for the repeats joins that for the rows.
@@ -59,7 +65,7 @@ class Difference:
             error = abs(gap.value) / z_score(self.p_value)  # the one that the rows' own test implies
             p_value = Uncertain(gap.value, lambda at: widened(z_score(at) * error, z_score(at) * error, at)).p_value()
         wider = Estimate(gap.value, *widened(gap.value - gap.low, gap.high - gap.value, alpha))
-        return Difference(wider, self.p_value, 0).no_surer_than(p_value, alpha)
+        return replace(self, estimate=wider, z=0).no_surer_than(p_value, alpha)
 
     def no_surer_than(self, p_value: float, alpha: float) -> Difference:
         """Where another test leaves the question open, the interval reaches 0."""
@@ -67,7 +73,8 @@ class Difference:
         if gap is None or self.p_value >= p_value:
             return self
         reaching = Estimate(gap.value, min(gap.low, 0.0), max(gap.high, 0.0))
-        return Difference(reaching if p_value >= alpha else self.estimate, p_value, min(self.z, z_score(p_value)))
+        estimate = reaching if p_value >= alpha else self.estimate
+        return replace(self, estimate=estimate, p_value=p_value, z=min(self.z, z_score(p_value)))
 
     @classmethod
     def with_p(cls, estimate: Estimate, p_value: float) -> Difference:
@@ -117,3 +124,10 @@ def of_scores(
     (low, high), (skewed_low, skewed_high) = wald(gap.value, variance).bounds(alpha), gap.bounds(alpha)
     low, high = low if low > 0 else min(low, skewed_low), high if high < 0 else max(high, skewed_high)
     return Difference.with_p(Estimate.around(gap.value, low, high), normal_p(gap.value / math.sqrt(variance)))
+
+
+def of_independent(a: Uncertain, b: Uncertain, clusters: float, alpha: float) -> Difference:
+    """With Student's t, as the variance of a small cohort may come from a handful of positives."""
+    gap = difference(a, b, 0)
+    p_value = 2 * float(special.stdtr(max(clusters - 1, 1), -z_score(gap.p_value())))
+    return Difference.with_p(gap.estimate(alpha), p_value)

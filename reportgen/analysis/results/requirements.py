@@ -73,7 +73,7 @@ class _Rule:
     def _leaves_rows_out(self, metric: Metric, *names: str) -> Outcome | None:
         """Nothing passes on a choice of rows."""
         for name in names:
-            if rows := self.study.unscored(metric, self.study.names.index(name)):
+            if rows := self.study.models[self.study.names.index(name)].left_out_of(metric):
                 who, title = "it" if name == names[0] else quoted(name), mid_sentence(metric.title)
                 return False, f"{who} has no score for {counted(rows, 'row')}, so its {title} on all rows is unknown"
         return None

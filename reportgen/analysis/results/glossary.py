@@ -32,10 +32,10 @@ def definitions(study: Study, models: Sequence[Model]) -> dict[str, Definition]:
 
 def _leaders_cells(study: Study, models: Sequence[Model]) -> dict[str, str]:
     leader = min(range(len(models)), key=lambda index: models[index].rank)
-    evidence, positive = study.entrants[leader].evidence, study.task.positive
-    if evidence is None or positive is None:
+    labels, positive = study.models[leader].labels, study.task.positive
+    if labels is None or positive is None:
         return {}
-    c = evidence.counts
+    c = labels.table
     if c.blank.any():  # four cells no longer tell the whole story
         return {}
     return {name: count(getattr(c, name.lower())[positive]) for name in ("TP", "FP", "FN", "TN")}

@@ -46,7 +46,7 @@ def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tu
         for metric, value in found.items()
     }
     diagnoses = _diagnose(points, ece, slope, intercept, binary, alpha)
-    return Calibration(bins, diagnoses, *(round(mass * effect, 9) for mass in points.certainties())), metrics
+    return Calibration(bins, diagnoses, *(round(weight * effect, 9) for weight in points.certainties())), metrics
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
@@ -54,8 +54,8 @@ def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
     starts = np.r_[0, np.searchsorted(side.keys, edges, "right")]
     filled = np.diff(starts, append=len(side.keys)) > 0
     rows, sums = np.zeros(len(starts)), np.zeros(len(starts))
-    rows[filled] = np.add.reduceat(side.mass, starts[filled])
-    sums[filled] = np.add.reduceat(side.mass * side.keys, starts[filled])
+    rows[filled] = np.add.reduceat(side.weight, starts[filled])
+    sums[filled] = np.add.reduceat(side.weight * side.keys, starts[filled])
     return rows, sums
 
 
@@ -82,13 +82,13 @@ class _Points:
 
     logits: Floats
     outcome: Mask
-    mass: Floats
+    weight: Floats
 
     @classmethod
     def of(cls, forecasts: Split, effect: float) -> _Points:
         (hits, hit_logits), (misses, miss_logits) = map(_pooled_logits, forecasts.sides)
-        mass = np.r_[hits, misses] / effect
-        return cls(np.r_[hit_logits, miss_logits], np.arange(len(mass)) < len(hits), mass)
+        weight = np.r_[hits, misses] / effect
+        return cls(np.r_[hit_logits, miss_logits], np.arange(len(weight)) < len(hits), weight)
 
     @property
     def certain(self) -> Mask:
@@ -97,32 +97,32 @@ class _Points:
     def without_certainties(self) -> _Points:
         """Clipped, the logits of 0 and 1 would outweigh all others in a fit."""
         kept = ~self.certain
-        return _Points(self.logits[kept], self.outcome[kept], self.mass[kept])
+        return _Points(self.logits[kept], self.outcome[kept], self.weight[kept])
 
     def fit(self) -> tuple[Uncertain | None, Uncertain | None]:
         """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
-        logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.mass))
+        logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.weight))
         if outcome.all() or not outcome.any():
             return None, None
         separated = self._clearance(outcome) >= -1e-9 or self._clearance(~outcome) >= -1e-9
-        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.mass)
-        return slope, _logistic(ones[:, None], logits, outcome, self.mass)
+        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.weight)
+        return slope, _logistic(ones[:, None], logits, outcome, self.weight)
 
     def certainties(self) -> tuple[float, float]:
-        """The mass with a probability of 0 or 1, and how much of it is wrong."""
+        """The weight with a probability of 0 or 1, and how much of it is wrong."""
         wrong = self.certain & (self.outcome != (self.logits > 0))
-        return float(self.mass @ self.certain), float(self.mass @ wrong)
+        return float(self.weight @ self.certain), float(self.weight @ wrong)
 
     def surplus(self) -> Uncertain:
         """Events seen less events forecast. Unlike the intercept, it stays sound at probabilities of 0 and 1."""
         stated = special.expit(self.logits)
         residual = self.outcome - stated
-        variance = max(self.mass @ residual**2, self.mass @ (stated * (1 - stated)))
-        return wald(float(self.mass @ residual), float(variance))
+        variance = max(self.weight @ residual**2, self.weight @ (stated * (1 - stated)))
+        return wald(float(self.weight @ residual), float(variance))
 
     def is_inverted(self, alpha: float) -> bool:
         """Every event lies below every other row, too often for chance. No slope can be fitted to that."""
-        fewer = min(self.mass @ self.outcome, self.mass @ ~self.outcome)
+        fewer = min(self.weight @ self.outcome, self.weight @ ~self.outcome)
         return bool(2 ** (1 - fewer) < alpha and self._clearance(~self.outcome) > 1e-9)
 
     def _clearance(self, upper: Mask) -> float:
@@ -130,26 +130,28 @@ class _Points:
 
 
 def _pooled_logits(side: Histogram) -> tuple[Floats, Floats]:
-    rows, sums = _binned(side, FINE_EDGES) if len(side.keys) > len(FINE_EDGES) else (side.mass, side.mass * side.keys)
+    rows, sums = (
+        _binned(side, FINE_EDGES) if len(side.keys) > len(FINE_EDGES) else (side.weight, side.weight * side.keys)
+    )
     filled = rows > 0
     return rows[filled], special.logit(np.clip(sums[filled] / rows[filled], EPSILON, 1 - EPSILON))
 
 
-def _logistic(design: Floats, offset: Floats, outcome: Mask, mass: Floats) -> Uncertain | None:
+def _logistic(design: Floats, offset: Floats, outcome: Mask, weight: Floats) -> Uncertain | None:
     """The last coefficient, by damped Newton steps. None if they do not settle."""
     signs = np.where(outcome, 1.0, -1.0)
 
     def loss(coefficients: Floats) -> float:
-        return float(mass @ np.logaddexp(0, -signs * (design @ coefficients + offset)))
+        return float(weight @ np.logaddexp(0, -signs * (design @ coefficients + offset)))
 
     coefficients = np.zeros(design.shape[1])
     for _ in range(200):
         wrong = special.expit(-signs * (design @ coefficients + offset))
-        inverse = np.linalg.pinv((design.T * (mass * wrong * (1 - wrong))) @ design)
-        step = inverse @ (design.T @ (mass * signs * wrong))
+        inverse = np.linalg.pinv((design.T * (weight * wrong * (1 - wrong))) @ design)
+        step = inverse @ (design.T @ (weight * signs * wrong))
         if np.abs(step).max() < 1e-8:
             # The sandwich variance holds where the fitted curve is the wrong shape; take the larger.
-            sandwich = inverse @ (design.T * (mass * wrong**2)) @ design @ inverse
+            sandwich = inverse @ (design.T * (weight * wrong**2)) @ design @ inverse
             variance = float(max(inverse[-1, -1], sandwich[-1, -1]))
             return wald(float(coefficients[-1] + step[-1]), variance) if variance > 0 else None
         step /= max(np.abs(step).max() / (5 + np.abs(coefficients).max()), 1)

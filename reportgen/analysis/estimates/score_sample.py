@@ -1,11 +1,13 @@
 """Values, intervals and row influences for the metrics of scores.
 
-A row's influence is how far it moves a metric. Summed over units, its square is the metric's variance,
+A row's influence is how far it moves a metric. Summed over clusters, its square is the metric's variance,
 and its product with another model's is their covariance. For ROC AUC that is DeLong's method.
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import final
 
 import numpy as np
@@ -15,9 +17,10 @@ from reportgen.analysis.metrics import RANKING, Catalogue
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.scores import BRIER, ROC_AUC
 from reportgen.analysis.stats.intervals import Uncertain, gamma_interval, logit_interval, proportion
+from reportgen.analysis.tallies.clusters import LONE, Clusters
+from reportgen.analysis.tallies.histogram import Split
 from reportgen.analysis.tallies.rows import scored
 from reportgen.analysis.tallies.tally import ModelTally
-from reportgen.analysis.tallies.units import LONE
 from reportgen.analysis.task import Task
 from reportgen.evaluation import Estimate, Metrics
 from reportgen.predictions import Floats, Rows
@@ -28,30 +31,56 @@ Key = str | tuple[str, int]  # a metric, or a ranking metric of one class
 
 
 @final
-class Scoring:
-    """One model's scores, ready to give any score metric once `variances` is filled from a second pass."""
+@dataclass(frozen=True, eq=False)
+class ScoreSample:
+    """A cohort's scores. Where `needs_variance` says so, intervals take the `variances` of a second pass."""
 
-    def __init__(self, tally: ModelTally, task: Task, catalogue: Catalogue, alpha: float) -> None:
-        assert tally.scores is not None
-        self.tally, self.task, self.catalogue, self.alpha = tally, task, catalogue, alpha
-        self.rows, self.sizes = float(tally.scored.sum()), task.by_class(tally.scored)
-        self.allowance = tally.units.allowance(alpha) if tally.units else 1
-        self.variances: dict[Key, float] = {}
-        splits = zip(task.score_classes, tally.scores, strict=True)
+    tally: ModelTally
+    task: Task
+    catalogue: Catalogue
+    alpha: float
+    classes: dict[int, Ranked]  # those that have rows, as the rest does
+    overall: Ranked | None  # the positive class, or all classes pooled
+    variances: Mapping[Key, float] = frozendict()
+
+    @classmethod
+    def of(cls, tally: ModelTally, task: Task, catalogue: Catalogue, alpha: float) -> ScoreSample:
+        splits = zip(task.score_classes, tally.scores or (), strict=True)
         usable = {label: split for label, split in splits if all(side.total for side in split.sides)}
-        self.classes = {label: Ranked.of(Ranking.of([split], self._unit(label))) for label, split in usable.items()}
-        self.is_averaged = task.positive is None
-        self.overall = next(iter(self.classes.values()), None)  # the positive class, or all classes pooled
-        if len(usable) > 1:
-            self.overall = Ranked.of(Ranking.of(list(usable.values()), self._unit(None)))
-        self._positives = float(self.sizes[list(usable)].sum())
+
+        def ranked(splits: list[Split], label: int | None) -> Ranked:
+            return Ranked.of(Ranking.of(splits, _cluster_weights(tally.clusters, task, label)))
+
+        classes = {label: ranked([split], label) for label, split in usable.items()}
+        overall = ranked(list(usable.values()), None) if len(usable) > 1 else next(iter(classes.values()), None)
+        return cls(tally, task, catalogue, alpha, classes, overall)
+
+    @cached_property
+    def rows(self) -> float:
+        return float(self.tally.scored.sum())
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.task.by_class(self.tally.scored)
+
+    @cached_property
+    def allowance(self) -> float:
+        return self.tally.clusters.allowance(self.alpha) if self.tally.clusters else 1
+
+    @property
+    def is_averaged(self) -> bool:
+        return self.task.positive is None
+
+    @cached_property
+    def _positives(self) -> float:
+        return float(self.sizes[list(self.classes)].sum())
 
     def needs_variance(self, per_class: bool) -> list[Key]:
-        """Classes share rows, and the rows of a unit move together: both take a second pass."""
+        """Classes share rows, and the rows of a cluster move together: both take a second pass."""
         keys: list[Key] = (
-            list(self.catalogue.ranking) if self.classes and (self.is_averaged or self.tally.units) else []
+            list(self.catalogue.ranking) if self.classes and (self.is_averaged or self.tally.clusters) else []
         )
-        if per_class and self.is_averaged and self.tally.units:
+        if per_class and self.is_averaged and self.tally.clusters:
             keys += [(metric.key, label) for label in self.classes for metric in RANKING]
         return keys
 
@@ -63,20 +92,20 @@ class Scoring:
             return self._mean(key)
         base, parts = self.catalogue.ranking[key][1], self._parts(key)
         if not self.is_averaged:
-            return parts[0][1].uncertain(key, self.variances.get(key) if self.tally.units else None)
-        value, excess = self._value(key), sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
+            return parts[0][1].uncertain(key, self.variances.get(key) if self.tally.clusters else None)
+        value, excess = self.value(key), sum(weight * ranked.metrics[base].excess for weight, ranked in parts)
         most = value * (1 - value)
-        variance = most if self.units(key) < LONE else self.variances[key] + most * self.lone_share(key)
-        found = logit_interval(value, variance, self.units(key), excess)
-        return cautious_auc(found, self.units(key), self._chance(key)) if base == ROC_AUC.key else found
+        variance = most if self.clusters(key) < LONE else self.variances[key] + most * self.lone_share(key)
+        found = logit_interval(value, variance, self.clusters(key), excess)
+        return cautious_auc(found, self.clusters(key), self._chance(key)) if base == ROC_AUC.key else found
 
     def lone_share(self, key: str) -> float:
-        """The squared weights of the classes with a single unit, whose own spread no influence shows."""
+        """The squared weights of the classes with a single cluster, whose own spread no influence shows."""
         return sum(weight**2 for weight, ranked in self._parts(key) if ranked.ranking.smaller_side < LONE)
 
-    def units(self, key: str) -> float:
-        """How many units of evidence a metric rests on. For a ranking they are those of the smaller side."""
-        every = self.rows / (self.tally.units.typical if self.tally.units else 1)
+    def clusters(self, key: str) -> float:
+        """How many clusters a metric rests on. For a ranking they are those of the smaller side."""
+        every = self.rows / (self.tally.clusters.typical if self.tally.clusters else 1)
         if key in self.catalogue.means:
             return every
         sides = 1 / sum(weight**2 / ranked.ranking.smaller_side for weight, ranked in self._parts(key))
@@ -114,7 +143,7 @@ class Scoring:
         for key, metric in self.catalogue.means.items():
             if key in found and (values := metric.of_rows(rows, self.task)) is not None:
                 found[key] = (values - self.tally.means[key].total / self.rows) / self.rows
-        ranking = {key: (*entry[1:], self._value(key)) for key, entry in self.catalogue.ranking.items() if key in found}
+        ranking = {key: (*entry[1:], self.value(key)) for key, entry in self.catalogue.ranking.items() if key in found}
         pools = any(average == "micro" for _, average, _ in ranking.values())
         for label, ranked in self.classes.items() if ranking else ():
             scores = np.ascontiguousarray(rows.scores[:, label if self.is_averaged else 0])
@@ -135,21 +164,12 @@ class Scoring:
     def _mean(self, key: str) -> Uncertain:
         moments, metric = self.tally.means[key], self.catalogue.means[key]
         mean = moments.total / self.rows
-        rows = self.rows / moments.design_effect(self.rows, self.tally.units, self.alpha)
+        rows = self.rows / moments.design_effect(self.rows, self.tally.clusters, self.alpha)
         if metric.surprise is None:
             return proportion(min(mean, 1), rows)
         most = 1 if metric is BRIER and self.task.positive is not None else metric.range[1]
         variance = max(moments.squares / self.rows - mean * mean, 0)
         return gamma_interval(mean, variance, rows, max(moments.largest, metric.surprise), most)
-
-    def _unit(self, label: int | None) -> tuple[float, float]:
-        units = self.tally.units
-        if units is None:
-            return 1, 1
-        if label is None or self.task.label_sets is not None:
-            return units.typical, units.typical
-        by_class = units.typical_by_answer
-        return float(by_class[label]), float(by_class[1 - label]) if self.task.classes == 2 else units.typical
 
     def _weight(self, label: int, average: str) -> float:
         return float(self.sizes[label]) / self._positives if average == "weighted" else 1 / len(self.classes)
@@ -169,6 +189,18 @@ class Scoring:
             if average != "micro"
         ]
 
-    def _value(self, key: str) -> float:
+    def value(self, key: str) -> float:
+        if key in self.catalogue.means:
+            return self.tally.means[key].total / self.rows
         base = self.catalogue.ranking[key][1]
         return min(math.fsum(weight * part.metrics[base].value for weight, part in self._parts(key)), 1)
+
+
+def _cluster_weights(clusters: Clusters | None, task: Task, label: int | None) -> tuple[float, float]:
+    """The weight of a typical cluster among the rows of a class, and among the others."""
+    if clusters is None:
+        return 1, 1
+    if label is None or task.label_sets is not None:
+        return clusters.typical, clusters.typical
+    by_class = clusters.typical_by_outcome
+    return float(by_class[label]), float(by_class[1 - label]) if task.classes == 2 else clusters.typical

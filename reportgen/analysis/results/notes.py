@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.estimates.entrant import Entrant
+from reportgen.analysis.estimates.cohort import Cohort
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import LOG_LOSS, ROC_AUC
 from reportgen.analysis.study import Study
@@ -12,46 +12,48 @@ from reportgen.analysis.tallies.rows import EPSILON
 from reportgen.evaluation import Model, Note
 from reportgen.formatting import count, counted, listed, numbers, quoted, quoted_list
 
-ENOUGH = 30  # units of evidence per class; the coverage of the intervals is measured down to here
+ENOUGH = 30  # clusters per class; the coverage of the intervals is measured down to here
 
 
 def notes_on(study: Study, models: Sequence[Model]) -> Iterator[Note]:
     yield from _class_notes(study)
     yield from _design_notes(study)
-    if any(e.unscored for e in study.entrants) and study.pairs and sum(bool(e.scoring) for e in study.entrants) > 1:
+    if any(e.unscored for e in study.models) and study.pairs and sum(bool(e.scores) for e in study.models) > 1:
         yield Note("A model that lacks scores is compared on the rows that every model has scores for.", "info")
-    for model, entrant in zip(models, study.entrants, strict=True):
-        yield from _model_notes(study, model, entrant)
-        yield from _grid_notes(model, entrant)
+    for model, cohort in zip(models, study.models, strict=True):
+        yield from _model_notes(study, model, cohort)
+        yield from _grid_notes(model, cohort)
 
 
 def _class_notes(study: Study) -> Iterator[Note]:
-    task, units = study.task, study.units
+    task, clusters = study.task, study.clusters
     sizes = task.by_class(study.actual)
     if np.count_nonzero(study.actual) == 1:
-        only = quoted(study.answer_name(int(study.actual.argmax())) or "")
+        only = quoted(study.outcome_name(int(study.actual.argmax())) or "")
         yield Note(f"Every row is {only}, so the baseline is never wrong and no model can beat it.", "warning")
     elif absent := [study.classes[label] for label in np.flatnonzero(sizes == 0)]:
         yield Note(f"No row is truly {quoted_list(absent, last='or')}.", "info")
-    if units is not None:
-        sizes = sizes / (units.typical_by_answer if task.label_sets is None else units.typical)
+    if clusters is not None:
+        sizes = sizes / (clusters.typical_by_outcome if task.label_sets is None else clusters.typical)
     if small := [label for label in np.argsort(sizes, kind="stable") if 0 < sizes[label] < ENOUGH - 0.5]:
         which = listed((f"{quoted(study.classes[k], 40)} ({count(max(round(sizes[k]), 1))})" for k in small), most=4)
-        what = f"{ENOUGH} rows" if units is None else f"{ENOUGH} independent rows’ worth of evidence"
+        what = f"{ENOUGH} rows" if clusters is None else f"{ENOUGH} independent rows’ worth of evidence"
         yield Note(
             f"The intervals are rough: {which} {'has' if len(small) == 1 else 'have'} fewer than {what}.", "warning"
         )
 
 
 def _design_notes(study: Study) -> Iterator[Note]:
-    design, units = study.predictions.design, study.units
-    if design and units and design.weight:
-        worth = f" They carry the evidence of about {count(round(units.effective))} equal rows." * (not design.units)
+    design, clusters = study.predictions.design, study.clusters
+    if design and clusters and design.weight:
+        worth = f" They carry the evidence of about {count(round(clusters.effective))} equal rows." * (
+            not design.clusters
+        )
         yield Note(
             f"Rows are weighted by {quoted(design.weight)}, scaled so that counts add up to the rows.{worth}", "info"
         )
     if design and design.group:
-        groups = count(design.units or 0)
+        groups = count(design.clusters or 0)
         yield Note(f"Intervals and tests count the {groups} groups of {quoted(design.group)} as the evidence.", "info")
     if design and design.repeats:
         yield Note(
@@ -61,20 +63,20 @@ def _design_notes(study: Study) -> Iterator[Note]:
             * bool(study.pairs),
             "info",
         )
-    if not study.tallier.subset_scores and any(entrant.scoring for entrant in study.entrants):
+    if not study.tallier.subset_scores and any(cohort.scores for cohort in study.models):
         yield Note("With this many classes, slices and folds have the metrics of labels only.", "info")
 
 
-def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]:
-    name, tally, evidence = quoted(model.name), entrant.tally, entrant.evidence
-    if evidence and (blank := evidence.mass @ (evidence.answers[1] == study.task.answers)):
+def _model_notes(study: Study, model: Model, cohort: Cohort) -> Iterator[Note]:
+    name, tally, labels = quoted(model.name), cohort.tally, cohort.labels
+    if labels and (blank := labels.weight @ (labels.outcomes[1] == study.task.outcomes)):
         text = f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong"
         if study.task.label_sets is None:
             yield Note(f"{text}. That lowers its recall, but not its precision.", "warning")
         else:
             yield Note(f"{text} in error rate, and as having no label in the other metrics.", "warning")
-    if entrant.unscored:
-        text = f"{name} has no finite score for {counted(entrant.unscored, 'row')}, left out of the score metrics only."
+    if cohort.unscored:
+        text = f"{name} has no finite score for {counted(cohort.unscored, 'row')}, left out of the score metrics only."
         if not isinstance(study.lead, LabelMetric):
             text += " Its verdict is against the baseline of the other rows, which may be easier ones."
         yield Note(text, "warning")
@@ -93,9 +95,9 @@ def _model_notes(study: Study, model: Model, entrant: Entrant) -> Iterator[Note]
         )
 
 
-def _grid_notes(model: Model, entrant: Entrant) -> Iterator[Note]:
-    scoring = entrant.scoring
-    rankings = [r.ranking for r in (*scoring.classes.values(), scoring.overall) if r] if scoring else []
+def _grid_notes(model: Model, cohort: Cohort) -> Iterator[Note]:
+    scores = cohort.scores
+    rankings = [r.ranking for r in (*scores.classes.values(), scores.overall) if r] if scores else []
     if bounds := [ranking.error_bounds() for ranking in rankings if ranking.on_grid]:
         auc, precision = (1.05 * max(errors) for errors in zip(*bounds, strict=True))  # so rounding cannot shrink them
         yield Note(

@@ -6,13 +6,24 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from reportgen.analysis.estimates.entrant import Entrant
-from reportgen.analysis.estimates.evidence import Evidence
+from reportgen.analysis.estimates.cohort import Cohort
 from reportgen.analysis.estimates.label_estimates import estimate_labels
-from reportgen.analysis.findings.curves import curve
-from reportgen.analysis.metrics.counts import Counts
+from reportgen.analysis.estimates.label_sample import LabelSample
 from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import (
+    BALANCED_ACCURACY,
+    ERROR_RATE,
+    EXPECTED_COST,
+    F1,
+    F_BETA,
+    NPV,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+)
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.table import Table
+from reportgen.analysis.results.curves import curve
 from reportgen.analysis.study import Study
 from reportgen.analysis.tallies.histogram import Histogram, Split
 from reportgen.analysis.tallies.tally import Cells
@@ -20,7 +31,8 @@ from reportgen.evaluation import Curve, Cut, Goal, ScoreBins, Suggestion, Thresh
 from reportgen.predictions import Codes, Floats
 
 TARGETS = (0.9, 0.95, 0.99)
-SHOWN = ("precision", "recall", "specificity", "f1", "error_rate", "expected_cost")
+SHOWN = (PRECISION.key, RECALL.key, SPECIFICITY.key, F1.key, ERROR_RATE.key, EXPECTED_COST)
+MAXIMISED = (EXPECTED_COST, F1.key, F_BETA, BALANCED_ACCURACY.key)
 RISKS = np.r_[np.arange(1, 10) / 1000, np.arange(1, 100) / 100]  # the thresholds of a decision curve
 SCORE_BINS = 25
 
@@ -34,17 +46,17 @@ def _net_benefit(tp: Floats | float, fp: Floats | float) -> Floats:
 
 
 class Sweep:
-    """A binary model's scores, in the units that --threshold takes."""
+    """A binary model's scores, in the clusters that --threshold takes."""
 
-    def __init__(self, study: Study, entrant: Entrant) -> None:
-        tally, scoring = entrant.tally, entrant.scoring
-        assert tally.scores and scoring and scoring.overall and study.task.positive is not None
+    def __init__(self, study: Study, cohort: Cohort) -> None:
+        tally, scores = cohort.tally, cohort.scores
+        assert tally.scores and scores and scores.overall and study.task.positive is not None
         self.study, self.tally, self.positive = study, tally, study.task.positive
-        self.reported = entrant.evidence and entrant.evidence.counts
-        self.is_probability = entrant.forecasts is not None
-        self.split: Split = entrant.forecasts or tally.scores[0]
+        self.reported = cohort.labels and cohort.labels.table
+        self.is_probability = cohort.forecasts is not None
+        self.split: Split = cohort.forecasts or tally.scores[0]
         self.sides = self.split.sides
-        self.ranking = scoring.overall.ranking if self.split is tally.scores[0] else Ranking.of([self.split])
+        self.ranking = scores.overall.ranking if self.split is tally.scores[0] else Ranking.of([self.split])
         self.lowest = min(float(side.keys[0]) for side in self.sides)
         self.highest = max(float(side.keys[-1]) for side in self.sides)
         metrics = study.catalogue.labels
@@ -60,9 +72,9 @@ class Sweep:
         cuts = self._cuts(np.unique(np.r_[self._grid(), chosen]))
         return Thresholds(cuts, in_use, suggestions, self._score_bins(), net_benefit)
 
-    def _counts(self, thresholds: Floats) -> Counts:
+    def _counts(self, thresholds: Floats) -> Table:
         tp, fp = (side.at_least(thresholds) for side in self.sides)
-        return Counts.of_binary(tp, fp, self.tally.scored, self.positive)
+        return Table.of_binary(tp, fp, self.tally.scored, self.positive)
 
     def _cuts(self, thresholds: Floats) -> list[Cut]:
         c = self._counts(thresholds)
@@ -104,12 +116,12 @@ class Sweep:
         r, metrics = self.ranking, self.study.catalogue.labels
         corners = np.r_[r.cuts[_outer_corners(r.fp, r.tp)], self._above_all()]
         counts = self._counts(corners)
-        lead = [] if self.study.lead.key in ("precision", "npv") else [self.study.lead.key]
-        for key in dict.fromkeys([*lead, "expected_cost", "f1", "fbeta", "balanced_accuracy"]):
+        lead = [] if self.study.lead.key in (PRECISION.key, NPV.key) else [self.study.lead.key]  # best on a single row
+        for key in dict.fromkeys([*lead, *MAXIMISED]):
             if metric := metrics.get(key):
                 merit = np.nan_to_num(np.round(metric.sign * metric(counts), 12), nan=-np.inf)
                 best = corners[np.flatnonzero(merit == merit.max())[-1]]
-                yield self._suggest("youden" if key == "balanced_accuracy" else "best", metric, None, best)
+                yield self._suggest("youden" if metric is BALANCED_ACCURACY else "best", metric, None, best)
         for goal, values, pick in (("recall", r.tp / r.positives, -1), ("precision", r.tp / (r.tp + r.fp), 0)):
             for target in TARGETS:
                 reaching = np.flatnonzero(values >= target - 1e-12)
@@ -121,14 +133,14 @@ class Sweep:
             return Suggestion(goal, metric.key, target, None, {})
         threshold = self._plain(cut) if cut <= self.highest else float(cut)
         c, task = self._counts(np.array([threshold])), self.study.task
-        mass, units = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]]), self.tally.units
-        filled = np.flatnonzero(mass > 1e-9)
+        weight, clusters = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]]), self.tally.clusters
+        filled = np.flatnonzero(weight > 1e-9)
         truth, predicted = np.divmod(filled, 2)
-        cells = Histogram(task.cell(truth, predicted), mass[filled])
-        # Which units a cut divides is not tallied, so each counts as a single weighted row.
-        squares = units and Histogram(cells.keys, cells.mass * units.typical_by_answer[truth])
+        cells = Histogram(task.cell(truth, predicted), weight[filled])
+        # Which clusters a cut divides is not tallied, so each counts as a single weighted row.
+        squares = clusters and Histogram(cells.keys, cells.weight * clusters.typical_by_outcome[truth])
         shown = [m for m in self.metrics if m.is_proportion or m is metric or m is self.study.lead]
-        estimates = estimate_labels(Evidence(Cells(cells, squares, None), units, task, self.study.alpha), shown)
+        estimates = estimate_labels(LabelSample(Cells(cells, squares, None), clusters, task, self.study.alpha), shown)
         return Suggestion(goal, metric.key, target, threshold, estimates)
 
     def _plain(self, cut: float) -> float:
