@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 ROUNDING = 1e-6  # by which a sum of weights may miss its bound
 Share = Annotated[float, Meta(ge=-ROUNDING, le=1 + ROUNDING)]
@@ -25,6 +25,18 @@ Diagnosis = Literal[
     "uneven",
     "reversed",
 ]
+FindingKind = Literal[
+    "failed_requirement",
+    "worse_than_rest",
+    "loses_in_slice",
+    "loses_on_label",
+    "far_off",
+    "miscalibrated",
+    "pays_off",
+    "cheaper",
+]
+Importance = Literal["major", "moderate", "minor"]
+Average = Literal["macro", "micro", "weighted"]
 Goal = Literal["best", "youden", "recall", "precision"]
 
 
@@ -88,6 +100,9 @@ class Definition(Record, frozen=True):
     worked: str = ""  # the formula with the leader's own counts
     meaning: str = ""
     use: str = ""
+    average: Average | None = None
+    minor: bool = False  # seldom needed, so folded away
+    by_rows_right: bool = False  # it tells only how many rows are right
 
 
 class Note(Record, frozen=True):
@@ -309,6 +324,7 @@ class Comparison(Record, frozen=True):
     p_adjusted: Share
     only_a_right: Count | None = None
     only_b_right: Count | None = None
+    verdict: Verdict | None = None  # on a, by `p_adjusted`
 
 
 class Standing(Record, frozen=True):
@@ -325,6 +341,19 @@ class Requirement(Record, frozen=True):
     model: str
     passed: bool
     reason: str
+
+
+class Finding(Record, frozen=True):
+    """Something that a reader should know of a model."""
+
+    kind: FindingKind
+    model: str
+    importance: Importance
+    subject: list[str] = []  # a slice's column and value; a label; a rule; a diagnosis; another model
+    metric: str | None = None
+    evidence: Estimate | None = None  # that metric, on the subject
+    reference: float | None = None  # what it is held against
+    p_value: Share | None = None
 
 
 class Evaluation(Record, frozen=True):
@@ -354,6 +383,7 @@ class Evaluation(Record, frozen=True):
     shared_mistakes: SharedMistakes | None = None
     candidate: str | None = None
     author_notes: str = ""  # Markdown
+    findings: list[Finding] = []
 
     def leaves_out(self, model: Model, key: str) -> float:
         """The rows that a model's metric does not cover."""

@@ -24,6 +24,8 @@ def invariants(report: Evaluation) -> Invariants:
     for index, comparison in enumerate(report.comparisons):
         yield f"comparisons[{index}]", {comparison.a, comparison.b} <= names and comparison.metric in report.definitions
         yield f"comparisons[{index}].difference", _lies_within(comparison.difference, -math.inf, math.inf)
+    for index, finding in enumerate(report.findings):
+        yield f"findings[{index}]", finding.model in names
     for index, requirement in enumerate(report.requirements):
         yield f"requirements[{index}].model", requirement.model in names
 

@@ -8,6 +8,7 @@ import msgspec
 from reportgen.errors import InputError
 from reportgen.evaluation import FORMAT_VERSION, Evaluation, Source
 from reportgen.invariants import invariants
+from reportgen.migrations import MIGRATIONS
 
 
 class _Header(msgspec.Struct):
@@ -26,6 +27,11 @@ def read_evaluation(path: Path) -> Evaluation:
     report = _read(path, Evaluation)
     if key := next((key for key, holds in invariants(report) if not holds), None):
         raise InputError(f"{path} is damaged: the value at `$.{key}` is impossible, or contradicts the rest.")
+    try:
+        while report.format_version < FORMAT_VERSION:
+            report = MIGRATIONS[report.format_version](report)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path} is damaged: its parts do not fit together ({error!r}).") from None
     return report
 
 

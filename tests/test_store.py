@@ -9,6 +9,7 @@ from helpers import ROOT, binary
 
 import reportgen
 from reportgen import InputError
+from reportgen.evaluation import FORMAT_VERSION
 from reportgen.store import schema
 
 FIXTURES = sorted((ROOT / "tests/fixtures").glob("*.json"))  # written by a release; never make these again
@@ -20,10 +21,19 @@ def test_the_published_schema_is_current_and_holds(cancer):
     jsonschema.validate(cancer.to_dict(), published)
 
 
+def is_within(part, whole):
+    if isinstance(part, dict):
+        return all(key in whole and is_within(own, whole[key]) for key, own in part.items())
+    if isinstance(part, list):
+        return len(part) <= len(whole) and all(map(is_within, part, whole, strict=False))
+    return part == whole
+
+
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 def test_a_stored_report_opens_whole_and_renders(path):
     stored, report = json.loads(path.read_bytes()), reportgen.load(path)
-    assert report.to_dict() == stored
+    assert is_within(stored | {"format_version": FORMAT_VERSION}, report.to_dict())
+    jsonschema.validate(report.to_dict(), schema())
     assert all(stored["title"].encode() in content for content in report.files(["html", "md"]).values())
 
 
@@ -35,7 +45,7 @@ def test_the_size_does_not_grow_with_the_rows():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2, "models": None}, "Upgrade reportgen"),
+        ({"format_version": FORMAT_VERSION + 1, "models": None}, "Upgrade reportgen"),
         ({"format_version": 0}, "damaged"),
         ({"n": "many"}, r"\$\.n"),
         ({"models": []}, "damaged"),

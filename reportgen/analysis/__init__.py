@@ -1,9 +1,10 @@
-"""From predictions to an evaluation: `tallies`, then `metrics`, `estimates`, `comparisons` and `results`."""
+"""From predictions to an evaluation: `tallies`, `metrics`, `estimates`, `comparisons`, `results` and `findings`."""
 
 from datetime import datetime
 
 from msgspec.structs import replace
 
+from reportgen.analysis.findings import findings_of
 from reportgen.analysis.results.assess import assess_baseline, assess_model, classes_worth_a_curve
 from reportgen.analysis.results.glossary import definitions
 from reportgen.analysis.results.notes import notes_on
@@ -23,7 +24,7 @@ def analyse(predictions: Predictions, options: Options, created: datetime, autho
     models = [assess_model(study, cohort, rank, curved) for cohort, rank in zip(study.models, places, strict=True)]
     comparisons, standing = compare_models(study, models)
     positive, shared = predictions.positive, study.tally.shared_mistakes
-    return Evaluation(
+    report = Evaluation(
         format_version=FORMAT_VERSION,
         reportgen_version=VERSION,
         created=created.strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -52,3 +53,4 @@ def analyse(predictions: Predictions, options: Options, created: datetime, autho
         candidate=options.candidate,
         author_notes=author_notes,
     )
+    return replace(report, findings=findings_of(report))

@@ -46,7 +46,7 @@ def _constant_rows(page: Page, keys: list[str]) -> list[Row]:
     cells = [page.bare(key, baseline.metrics.get(key)) for key in keys]
     rows = [Row(BASELINE.name, cells, BASELINE, f"always {quoted(baseline.label, 30)}")]
     if page.report.task == "multilabel":  # two rules, and each has a row for its own metrics
-        exact = [key in ("error_rate", "accuracy") for key in keys]
+        exact = [page.report.definitions[key].by_rows_right for key in keys]
         of_sets, of_labels = (
             [c if e == side else Shown("") for c, e in zip(cells, exact, strict=True)] for side in (True, False)
         )

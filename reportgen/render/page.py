@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from reportgen.evaluation import Estimate, Evaluation, Metrics, Model
+from reportgen.evaluation import Estimate, Evaluation, Finding, FindingKind, Metrics, Model
 from reportgen.formatting import counted, percent, quoted
 from reportgen.render import values
 from reportgen.render.looks import COLOURS, Look, short_names
@@ -28,7 +28,6 @@ class Page:
         self.lead = report.definitions[report.metric]
         self.is_binary = report.task == "binary"
         self.level = f"{100 * report.confidence:g}%"
-        self.alpha = 1 - report.confidence
         self.rows_noun = "weighted rows" if report.design and report.design.weight else "rows"
         self.class_nouns = ("label", "labels") if report.task == "multilabel" else ("class", "classes")
 
@@ -38,6 +37,10 @@ class Page:
         order = self.report.models if len(self.models) <= len(COLOURS) else self.featured_first
         names = [model.name for model in order]
         return {names[index]: Look.numbered(short, index) for index, short in enumerate(short_names(names))}
+
+    def findings(self, model: Model | None, *kinds: FindingKind) -> list[Finding]:
+        """Of that model, or of any."""
+        return [own for own in self.report.findings if own.kind in kinds and (model is None or own.model == model.name)]
 
     def look(self, model: Model) -> Look:
         return self._looks[model.name]

@@ -35,7 +35,7 @@ def test_merged_tallies_equal_the_whole(seed, batch_cells, make, weighted):
 @given(st.lists(st.integers(0, 9)), st.lists(st.integers(0, 9)))
 def test_histograms_add_up(first, second):
     total = Histogram.of(np.array(first, float)) + Histogram.of(np.array(second, float))
-    assert dict(zip(total.keys, total.mass, strict=True)) == pd.Series(first + second).value_counts().to_dict()
+    assert dict(zip(total.keys, total.weight, strict=True)) == pd.Series(first + second).value_counts().to_dict()
 
 
 @given(st.lists(st.floats(-1e300, 1e300) | st.floats(0, 1), min_size=1))

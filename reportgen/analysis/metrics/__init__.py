@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.analysis.metrics import labels, scores
-from reportgen.analysis.metrics.declaration import AVERAGES, Average, LabelMetric, MeanMetric, Metric, RankingMetric
+from reportgen.analysis.metrics.declaration import AVERAGES, LabelMetric, MeanMetric, Metric, RankingMetric
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError, did_you_mean
+from reportgen.evaluation import Average
 from reportgen.options import Options
 
 OVERALL = (

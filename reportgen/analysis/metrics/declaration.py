@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.table import Table
 from reportgen.analysis.tallies.rows import RowFunction
-from reportgen.evaluation import Definition
+from reportgen.evaluation import Average, Definition
 from reportgen.predictions import Floats
 
-Average = Literal["macro", "micro", "weighted"]
 AVERAGES: tuple[Average, ...] = ("macro", "micro", "weighted")
 
 
@@ -34,7 +33,9 @@ class Metric:
     can_lead: bool = True  # False where a constant rule gets the best possible value
     ranks_as: str | None = None  # the metric that puts models in the same order, and leads in its place
     in_parts: bool = True  # whether slices and folds have it, though it does not lead
+    minor: bool = False  # seldom needed, so a report folds it away
     average_of: str | None = None
+    average: Average | None = None
 
     @property
     def sign(self) -> int:
@@ -49,6 +50,7 @@ class Metric:
     def definition(self, **changes: str) -> Definition:
         """An average is explained by the metric that it averages."""
         facts = Definition(self.title, self.family, self.unit, self.higher_is_better, self.average_of)
+        facts = replace(facts, average=self.average, minor=self.minor, by_rows_right=self.is_by_rows_right)
         words = {name: getattr(self, name) for name in ("synonyms", "formula", "meaning", "use")} | changes
         return facts if self.average_of else replace(facts, **words)
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.metrics.declaration import Average, LabelMetric, Ratio
+from reportgen.analysis.metrics.declaration import LabelMetric, Ratio
 from reportgen.analysis.metrics.table import Table
+from reportgen.evaluation import Average
 from reportgen.formatting import exact, mid_sentence
 from reportgen.predictions import Codes, Floats
 
@@ -60,6 +61,7 @@ ERROR_RATE = LabelMetric(
 )
 ERRORS_AVOIDED = LabelMetric(
     key="errors_avoided",
+    minor=True,
     title="Baseline errors avoided",
     family="overall",
     synonyms="proportional reduction in error",
@@ -100,6 +102,7 @@ MCC = LabelMetric(
 )
 KAPPA = LabelMetric(
     key="kappa",
+    minor=True,
     title="Cohen’s kappa",
     family="overall",
     formula="(accuracy − chance agreement) / (1 − chance agreement)",
@@ -152,6 +155,7 @@ SPECIFICITY = LabelMetric(
 )
 NPV = LabelMetric(
     key="npv",
+    minor=True,
     title="Negative predictive value",
     family="class",
     synonyms="NPV",
@@ -165,6 +169,7 @@ NPV = LabelMetric(
 )
 FPR = LabelMetric(
     key="fpr",
+    minor=True,
     title="False positive rate",
     family="class",
     synonyms="type I error rate, fall-out, FPR",
@@ -179,6 +184,7 @@ FPR = LabelMetric(
 )
 FNR = LabelMetric(
     key="fnr",
+    minor=True,
     title="False negative rate",
     family="class",
     synonyms="type II error rate, miss rate, FNR",
@@ -193,6 +199,7 @@ FNR = LabelMetric(
 )
 PREVALENCE = LabelMetric(
     key="prevalence",
+    minor=True,
     title="Prevalence",
     family="class",
     synonyms="base rate",
@@ -233,6 +240,7 @@ def f_score(beta: float) -> LabelMetric:
     weight = beta * beta
     return LabelMetric(
         key=F_BETA,
+        minor=True,
         title=f"F-beta (β = {exact(beta)})",
         family="class",
         formula=f"{1 + weight:g} × TP / ({1 + weight:g} × TP + {weight:g} × FN + FP)",
@@ -255,6 +263,7 @@ F1 = replace(
     meaning="The harmonic mean of precision and recall, so it is high only when both are.",
     use="Use it when the class is rare and misses and false alarms both matter. It ignores true negatives.",
     in_parts=True,
+    minor=False,
 )
 
 
@@ -304,6 +313,8 @@ def averaged(metric: LabelMetric, average: Average, multilabel: bool) -> LabelMe
         key=f"{metric.key}_{average}",
         title=f"{average.capitalize()} {mid_sentence(metric.title)}",
         average_of=metric.key,
+        average=average,
+        minor=average == "macro" and (metric.minor or metric is SPECIFICITY),
         can_lead=metric.can_lead or not multilabel,  # there a constant rule can give every label, or none
         in_parts=metric is F1 and average != "weighted",
         ratio=ratio,

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.metrics.declaration import Average, Linearised, MeanMetric, Metric, RankingMetric
+from reportgen.analysis.metrics.declaration import Linearised, MeanMetric, Metric, RankingMetric
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.tallies.rows import EPSILON, probability_of_truth
 from reportgen.analysis.task import Task
+from reportgen.evaluation import Average
 from reportgen.formatting import mid_sentence
 from reportgen.predictions import Floats, Rows
 
@@ -188,4 +189,5 @@ def averaged(metric: RankingMetric, average: Average) -> RankingMetric:
     if average == "macro":
         return replace(metric, meaning=f"{metric.meaning} Here: each class against the rest, macro averaged.")
     title = f"{average.capitalize()} {mid_sentence(metric.title)}"
-    return replace(metric, key=f"{metric.key}_{average}", title=title, average_of=metric.key, in_parts=False)
+    key = f"{metric.key}_{average}"
+    return replace(metric, key=key, title=title, average_of=metric.key, average=average, in_parts=False)

@@ -1,6 +1,7 @@
 """Model against model: paired tests with Holm's correction, and whether a winner is established."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,9 +24,12 @@ def compare_models(study: Study, models: Sequence[Model]) -> tuple[list[Comparis
         gaps = {pair: gap for pair, gap in found.items() if gap}
         adjusted = dict(zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True))
         for (a, b), gap in gaps.items():
-            only = only_right(study, a, b) if metric.is_by_rows_right else (None, None)
+            fixed, broken = only_right(study, a, b) if metric.is_by_rows_right else (None, None)
             names = study.names[a], study.names[b]
-            comparisons.append(Comparison(*names, key, gap.estimate, gap.p_value, adjusted[a, b], *only))
+            verdict = replace(gap, p_value=adjusted[a, b]).verdict(metric, study.alpha)
+            comparisons.append(
+                Comparison(*names, key, gap.estimate, gap.p_value, adjusted[a, b], fixed, broken, verdict)
+            )
         if key == study.lead.key and gaps:
             standing = _standing(study, models, gaps, adjusted)
     return comparisons, standing

@@ -22,8 +22,8 @@ class View(NamedTuple):
 def view(page: Page) -> View | None:
     report = page.report
     keys = dict.fromkeys(comparison.metric for comparison in report.comparisons)
-    if report.metric == "accuracy":  # the same test twice
-        keys.pop("error_rate", None)
+    if page.lead.by_rows_right:  # not the same test twice
+        keys = {key: None for key in keys if key == report.metric or not report.definitions[key].by_rows_right}
     tables = {key: _table(page, key, tests) for key in keys if (tests := _tests(page, key))}
     if report.metric not in tables:
         return None
@@ -49,7 +49,7 @@ def _table(page: Page, key: str, tests: list[tuple[Model, Comparison]]) -> Grid:
     for (model, test), gap, shown in zip(tests, gaps, show_together(definition, gaps), strict=True):
         changed = [Shown(count(rows)) for rows in fixed_and_broken(test, leader) or ()]
         cells, look = [_signed(gap, shown), *changed, Shown(p_value(test.p_adjusted))], page.look(model)
-        rows.append(Row(look.name, cells, look, *_result(page, test, gap), axis.span(look, gap)))
+        rows.append(Row(look.name, cells, look, *_result(page, test), axis.span(look, gap)))
     counted = ["Only the leader right", "Only this one right"] if tests[0][1].only_a_right is not None else []
     headings = ["Gap, points" if in_points else "Gap", *counted, "Paired test"]
     return Grid("Model", headings, rows, axis=axis).featuring(page)
@@ -60,8 +60,8 @@ def _signed(gap: Estimate, shown: Shown) -> Shown:
     return Shown(value, shown.interval.replace("–", " to "), shown.reason)
 
 
-def _result(page: Page, test: Comparison, gap: Estimate) -> tuple[str, str]:
-    if test.p_adjusted >= page.alpha:
+def _result(page: Page, test: Comparison) -> tuple[str, str]:
+    if test.verdict == "inconclusive":
         return "? Cannot be told apart", "inconclusive"
-    is_ahead = ((gap.value or 0) > 0) == page.report.definitions[test.metric].higher_is_better
+    is_ahead = (test.verdict == "better") == (test.b == page.leader.name)
     return ("▴ Ahead of the leader", "better") if is_ahead else ("▾ Behind the leader", "behind")

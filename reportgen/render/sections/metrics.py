@@ -16,7 +16,6 @@ from reportgen.render.values import Shown
 from reportgen.render.wording.usefulness import cost_range
 
 TITLE, PLACE = "All metrics", 40
-SECONDARY = ("errors_avoided", "kappa", "npv", "fpr", "fnr", "prevalence", "fbeta", "fbeta_macro", "specificity_macro")
 PER_CLASS = ("recall", "precision", "f1", "roc_auc", "average_precision")
 GROUP_ORDER = ("Overall", "For", "Macro", "Weighted", "Micro", "Of")  # by their first words
 FEW_CLASSES, MOST_CLASSES = 30, 1000  # rows of a per-class table: for any model, and for the first
@@ -63,15 +62,16 @@ def view(page: Page) -> View:
 
 
 def _is_main(page: Page, key: str) -> bool:
-    if key == page.report.metric or (key in ("fbeta", "fbeta_macro") and "--beta" in page.report.arguments):
-        return True
-    is_average = page.report.definitions[key].average_of is not None
-    return key not in SECONDARY and (not is_average or (not page.is_binary and key.endswith("_macro")))
+    definition = page.report.definitions[key]
+    if definition.average and (page.is_binary or definition.average != "macro"):
+        return key == page.report.metric
+    is_asked_for = (definition.average_of or key) == "fbeta" and "--beta" in page.report.arguments
+    return key == page.report.metric or is_asked_for or not definition.minor
 
 
 def _is_accuracy(page: Page, key: str) -> bool:
     """With one label a row, several averages are accuracy by another name."""
-    is_average = page.report.definitions[key].average_of is not None and not key.endswith("_macro")
+    is_average = page.report.definitions[key].average in ("micro", "weighted")
     return is_average and all(_same(model.metrics, key, "accuracy") for model in page.models)
 
 
@@ -84,8 +84,8 @@ def _same(metrics: Metrics, one: str, other: str) -> bool:
 
 def _group(page: Page, key: str) -> str:
     definition = page.report.definitions[key]
-    if definition.average_of:
-        return f"{key.rpartition('_')[2].capitalize()} averages"
+    if definition.average:
+        return f"{definition.average.capitalize()} averages"
     if definition.family == "class":
         return f"For {quoted(page.report.positive or '')}"
     return "Overall" if definition.family == "overall" else "Of the scores"

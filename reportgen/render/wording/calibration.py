@@ -5,9 +5,7 @@ from reportgen.formatting import count, counted, percents, quoted, significant
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, name, say
 
-# Enough rows make any departure significant. Within these, it is called slight.
-SLIGHT_SLOPE, SLIGHT_INTERCEPT, SLIGHT_ECE = 0.1, 0.1, 0.02
-BAD_ECE = 0.1
+DEGREES = frozendict(major="badly ", moderate="", minor="slightly ")
 
 
 def calibration_sentence(page: Page, model: Model) -> str:
@@ -18,33 +16,22 @@ def calibration_sentence(page: Page, model: Model) -> str:
 
 def unreliable_probabilities(page: Page, model: Model) -> Text | None:
     """For the verdict, and only where they are far off."""
-    if not _is_bad(model):
+    if not page.findings(model, "far_off"):
         return None
     whose = say("The probabilities of {}", name(model.name)) if len(page.models) > 1 else "Its probabilities"
     points = significant(100 * (model.metrics["ece"].value or 0))
     return say("{} cannot be taken at face value: they are off by {} points on average.", whose, points)
 
 
-def _is_bad(model: Model) -> bool:
-    return "ece" in model.metrics and model.metrics["ece"].is_above(BAD_ECE)
-
-
 def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     assert model.calibration is not None
-    bins, first = model.calibration.bins, model.calibration.diagnoses[0]
+    bins = model.calibration.bins
     rows = sum(b.n for b in bins)
     stated, seen = percents(
         sum(b.n * b.predicted for b in bins) / rows, sum(b.n * (b.observed.value or 0) for b in bins) / rows
     )
-
-    def degree(key: str, ideal: float, margin: float) -> str:
-        estimate = model.metrics[key]
-        if _is_bad(model) and diagnosis == first:
-            return "badly "
-        return "slightly " if estimate.is_above(ideal - margin) and estimate.is_below(ideal + margin) else ""
-
-    shape = degree("calibration_slope", 1, SLIGHT_SLOPE)
-    level = degree("calibration_intercept", 0, SLIGHT_INTERCEPT)
+    faults = (own for own in page.findings(model, "miscalibrated") if own.subject == [diagnosis])
+    degree = next((DEGREES[own.importance] for own in faults), "")
     positive = quoted(page.report.positive or "")
     on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of {page.rows_noun}"
@@ -60,13 +47,13 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
         "borderline": "borderline: one figure hints at a fault, but among three checks chance could explain that",
         "too_few_rows": "too few rows, or too few mistakes, to judge the probabilities",
         "reversed": "the probabilities run the wrong way: the higher they are, the less often they come true",
-        "uneven": f"{degree('ece', 0, SLIGHT_ECE)}off in places, though not clearly too high or too low overall",
-        "over_estimates": f"{level}over-estimates the chance of {positive}: {on_average}",
-        "under_estimates": f"{level}under-estimates the chance of {positive}: {on_average}",
-        "over_confident": f"{shape}over-confident: {those} are too close to 0 and 1"
+        "uneven": f"{degree}off in places, though not clearly too high or too low overall",
+        "over_estimates": f"{degree}over-estimates the chance of {positive}: {on_average}",
+        "under_estimates": f"{degree}under-estimates the chance of {positive}: {on_average}",
+        "over_confident": f"{degree}over-confident: {those} are too close to 0 and 1"
         if page.is_binary
-        else f"{level}over-confident: {confident}",
-        "under_confident": f"{shape}under-confident: {those} could be closer to 0 and 1"
+        else f"{degree}over-confident: {confident}",
+        "under_confident": f"{degree}under-confident: {those} could be closer to 0 and 1"
         if page.is_binary
-        else f"{level}under-confident: {confident}",
+        else f"{degree}under-confident: {confident}",
     }[diagnosis]

@@ -63,7 +63,7 @@ def _established(page: Page, rival: str, changes: str, test: Comparison) -> Text
 
 def _open(page: Page, standing: Standing, changes: str, test: Comparison) -> Text:
     rivals, needed = standing.level_with, standing.rows_to_settle
-    allowing = " among this many comparisons" if test.p_value < page.alpha else ""
+    allowing = " among this many comparisons" if test.p_value < 1 - page.report.confidence else ""
     if len(rivals) > 1:
         who = names(rivals) if len(rivals) <= MOST_NAMED else f"{len(rivals)} other models"
         closest = say("If its lead over {} is real, about {} rows would show it.", name(rivals[0]), count(needed or 0))

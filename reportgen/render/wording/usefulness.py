@@ -11,7 +11,6 @@ from reportgen.render.wording import Text, code, joined, name, say
 
 CHANCE_KEYS = ("balanced_accuracy", "roc_auc")
 MOST_DEFENDED = 2
-NOTABLY_CHEAPER = 0.95  # of the leader's cost
 
 
 class Payoff(NamedTuple):
@@ -56,25 +55,20 @@ def _defence(page: Page, model: Model, payoffs: list[Payoff]) -> Text | None:
 
 
 def cheapest(page: Page) -> Text | None:
-    """Where costs are given and another metric leads, the ranking may be the wrong one to decide by."""
-    key = "expected_cost"
-    costs = [(cost, m) for m in page.models if key in m.metrics and (cost := m.metrics[key].value) is not None]
-    if page.report.metric == key or len(costs) < 2 or costs[0][1] is not page.leader:
+    if not (found := page.findings(None, "cheaper")) or not (cost := found[0].evidence):
         return None
-    least, model = min(costs, key=lambda entry: entry[0])
-    if least >= NOTABLY_CHEAPER * costs[0][0]:
-        return None
-    own, leaders = page.values(key, least, costs[0][0])
+    key = found[0].metric or ""
+    own, leaders = page.values(key, cost.value or 0, found[0].reference or 0)
     return say(
         "At the given costs, though, {} is cheaper on these rows: {} a row against {}. "
         "To rank and test by cost, use {}.",
-        *(name(model.name), own, leaders, code("--metric expected_cost")),
+        *(name(found[0].model), own, leaders, code(f"--metric {key}")),
     )
 
 
 def _payoff(page: Page, model: Model) -> Payoff | None:
     test = model.vs_baseline
-    if test.break_even_cost_ratios is None or "balanced_accuracy" not in test.above_chance:
+    if test.break_even_cost_ratios is None or not page.findings(model, "pays_off"):
         return None
     low, high = test.break_even_cost_ratios
     rare, key = page.report.positive or "", "recall"

@@ -22,7 +22,7 @@ class Conclusion:
 
 def verdict_of(page: Page) -> Conclusion:
     body = [joined(_leader(page), _doubt(page)), lead_over_others(page), cheapest(page)]
-    if page.report.metric in ("error_rate", "accuracy"):
+    if page.lead.by_rows_right:
         body += still_useful(page)
     body += [_losing_labels(page), weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
     verdicts = {model.vs_baseline.verdict for model in page.models}
@@ -38,7 +38,7 @@ def best_rule(page: Page) -> str:
         return f"always predicting {quoted(label)}"
     if page.lead.family in ("overall", "class"):
         return "a constant answer"
-    is_chance = page.lead.family == "ranking" and not page.report.metric.endswith(("_micro", "_accuracy"))
+    is_chance = page.lead.family == "ranking" and page.lead.average != "micro" and page.lead.unit == "number"
     return "giving every row the same score" if is_chance else "answering the class shares"
 
 
@@ -108,9 +108,7 @@ def _avoided(model: Model) -> str:
 
 
 def _losing_labels(page: Page) -> Text | None:
-    """A win on whole sets of labels can hide them."""
-    labels = [result.label for result in page.focus.per_class if result.verdict == "worse"]
-    if not labels or page.focus.vs_baseline.verdict == "worse":
+    if not (labels := [finding.subject[0] for finding in page.findings(page.focus, "loses_on_label")]):
         return None
     who = name(page.focus.name) if len(page.models) > 1 else "It"
     return say("{} makes more mistakes than the baseline on {}.", who, quoted_list(labels, most=MOST_NAMED + 1))

@@ -11,7 +11,7 @@ from reportgen.render.looks import Look
 from reportgen.render.page import Page
 from reportgen.render.tables import Grid, Row
 from reportgen.render.values import Shown
-from reportgen.render.wording.slices import slice_faults
+from reportgen.render.wording.slices import FAULTS, faults_by_slice
 
 MOST_OPEN = 12  # past this many, the worst come first and the rest are folded away
 OTHERS_SLICES = 25  # rows for a model other than the focus
@@ -32,9 +32,9 @@ def of_model(page: Page, model: Model) -> ModelSlices:
 
 
 def _table(page: Page, model: Model, parts: list[Slice]) -> Grid:
-    lead = page.report.metric
+    lead, faults = page.report.metric, faults_by_slice(page, model)
     if len(parts) > MOST_OPEN:
-        parts = sorted(parts, key=lambda part: (not slice_faults(page, model, part), _merit(page, part)))
+        parts = sorted(parts, key=lambda part: ((part.column, part.value) not in faults, _merit(page, part)))
     parts = parts if model is page.focus else parts[:OTHERS_SLICES]
     keys = [key for key in headline_keys(page) if key in parts[0].metrics and key != lead][:2]
     overall = model.metrics[lead].value
@@ -47,10 +47,10 @@ def _table(page: Page, model: Model, parts: list[Slice]) -> Grid:
     )
 
     def row(part: Slice) -> Row:
-        estimate, faults = part.metrics.get(lead), listed(slice_faults(page, model, part))
+        estimate, found = part.metrics.get(lead), faults.get((part.column, part.value), [])
         cells = [page.show(lead, estimate), Shown(page.value(lead, part.baseline))]
         cells += [*(page.show(key, part.metrics[key]) for key in keys), Shown(count(part.n))]
-        remark = f"✗ {faults.capitalize()}" if faults else ""
+        remark = f"✗ {listed(FAULTS[own.kind] for own in found).capitalize()}" if found else ""
         return Row(part.value, cells, None, remark, "worse", axis.span(page.look(model), estimate, part.baseline))
 
     baseline = "Its null error rate" if lead == "error_rate" else "Its baseline"
