@@ -34,7 +34,9 @@ FindingKind = Literal[
     "miscalibrated",
     "pays_off",
     "cheaper",
+    "flattered_by_selection",
 ]
+Scope = Literal["fitted models", "methods"]  # what a claim is about. That on methods allows for training again.
 Importance = Literal["major", "moderate", "minor"]
 Average = Literal["macro", "micro", "weighted"]
 Goal = Literal["best", "youden", "recall", "precision"]
@@ -57,6 +59,7 @@ class Estimate(Record, frozen=True):
     low: float | None
     high: float | None
     reason: str | None = None
+    rough: bool = False  # the interval holds the true value less often than it should
 
     @classmethod
     def undefined(cls, reason: str) -> Estimate:
@@ -98,6 +101,7 @@ class Definition(Record, frozen=True):
     synonyms: str = ""
     formula: str = ""
     worked: str = ""  # the formula with the leader's own counts
+    with_blanks: str = ""  # takes the formula's place, where the leader has blank predictions
     meaning: str = ""
     use: str = ""
     average: Average | None = None
@@ -181,6 +185,8 @@ class VsBaseline(Record, frozen=True):
     rival: str | None  # the class of the constant rule that decided the verdict; null for class shares
     rows_to_settle: Natural | None
     above_chance: list[str] = []  # where the verdict is no win: which of balanced accuracy and ROC AUC are
+    scope: Scope = "fitted models"
+    p_for_methods: Share | None = None  # with folds or repeats
 
 
 class Cut(Record, frozen=True):
@@ -231,6 +237,8 @@ class Calibration(Record, frozen=True):
     diagnoses: list[Diagnosis]
     certain: Count = 0  # the rows with a probability of exactly 0 or 1
     certain_and_wrong: Count = 0
+    observed_over_expected: Estimate | None = None  # of the forecast event, or of its absence if that is rarer
+    of_absence: bool = False
 
 
 class Slice(Record, frozen=True):
@@ -244,7 +252,7 @@ class Slice(Record, frozen=True):
     baseline: float | None  # the lead metric of the slice's own best constant rule
     p_worse_than_rest: Share
     p_worse_than_baseline: Share
-    elsewhere: float | None = None  # the lead metric on the other rows, where it is a metric of labels
+    elsewhere: float | None = None  # the lead metric on the other rows
 
 
 class Fold(Record, frozen=True):
@@ -325,6 +333,7 @@ class Comparison(Record, frozen=True):
     only_a_right: Count | None = None
     only_b_right: Count | None = None
     verdict: Verdict | None = None  # on a, by `p_adjusted`
+    p_for_methods: Share | None = None  # with folds or repeats; not adjusted
 
 
 class Standing(Record, frozen=True):
@@ -332,8 +341,10 @@ class Standing(Record, frozen=True):
 
     leader: str
     established: bool
-    level_with: list[str]
+    level_with: list[str]  # the best model is the leader or among these, at the report's confidence
     rows_to_settle: Natural | None
+    allowing_for_selection: Estimate | None = None  # the leader's lead metric, given that it was picked as the best
+    scope: Scope = "fitted models"
 
 
 class Requirement(Record, frozen=True):
@@ -384,6 +395,7 @@ class Evaluation(Record, frozen=True):
     candidate: str | None = None
     author_notes: str = ""  # Markdown
     findings: list[Finding] = []
+    cross_validated: bool = False  # then claims allow for the training data that the folds share
 
     def leaves_out(self, model: Model, key: str) -> float:
         """The rows that a model's metric does not cover."""

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from reportgen.analysis.comparisons.training import is_cross_validated
 from reportgen.analysis.findings import findings_of
 from reportgen.analysis.results.assess import assess_baseline, assess_model, classes_worth_a_curve
 from reportgen.analysis.results.glossary import definitions
@@ -52,5 +53,6 @@ def analyse(predictions: Predictions, options: Options, created: datetime, autho
         shared_mistakes=shared and SharedMistakes(shared.count, shared.named(study.outcome_name)),
         candidate=options.candidate,
         author_notes=author_notes,
+        cross_validated=is_cross_validated(study),
     )
     return replace(report, findings=findings_of(report))

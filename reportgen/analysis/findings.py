@@ -9,7 +9,8 @@ from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION
 from reportgen.evaluation import Diagnosis, Evaluation, Finding, Importance, Model
 
 NOTABLY_CHEAPER = 0.95  # of the leader's cost
-FAR_OFF = 0.1  # in calibration error
+FAR_OFF, FAR_FACTOR = 0.1, 1.5  # in calibration error; and between the events that are forecast and those seen
+FLATTERED = 0.22  # of its interval's width; a smaller overstatement leaves the interval its coverage
 # Enough rows make any departure significant. Within these margins of its ideal, a figure is only slightly off.
 SHAPE, LEVEL, ERROR = (CALIBRATION_SLOPE.key, 1, 0.1), (CALIBRATION_INTERCEPT.key, 0, 0.1), (ECE.key, 0, 0.02)
 NO_FAULTS: tuple[Diagnosis, ...] = ("no_sign_of_trouble", "borderline", "too_few_rows")
@@ -20,7 +21,7 @@ def findings_of(report: Evaluation) -> list[Finding]:
     for model in report.models:
         for find in (_weak_slices, _losing_labels, _probabilities, _pays_off):
             findings += find(report, model)
-    return [*findings, *_cheaper(report)]
+    return [*findings, *_cheaper(report), *_selection(report)]
 
 
 def _weak_slices(report: Evaluation, model: Model) -> Iterator[Finding]:
@@ -46,9 +47,11 @@ def _losing_labels(report: Evaluation, model: Model) -> Iterator[Finding]:
 def _probabilities(report: Evaluation, model: Model) -> Iterator[Finding]:
     if model.calibration is None:
         return
-    is_far_off = model.metrics[ECE.key].is_above(FAR_OFF)
-    if is_far_off:
+    ratio, is_far_off = model.calibration.observed_over_expected, True
+    if model.metrics[ECE.key].is_above(FAR_OFF):
         yield Finding("far_off", model.name, "major", [], ECE.key, model.metrics[ECE.key], 0)
+    elif is_far_off := bool(ratio and (ratio.is_above(FAR_FACTOR) or ratio.is_below(1 / FAR_FACTOR))):
+        yield Finding("far_off", model.name, "major", evidence=ratio, reference=1)
     for place, diagnosis in enumerate(own for own in model.calibration.diagnoses if own not in NO_FAULTS):
         is_shape = diagnosis.endswith("confident") and report.task == "binary"
         key, ideal, margin = SHAPE if is_shape else ERROR if diagnosis == "uneven" else LEVEL
@@ -72,3 +75,11 @@ def _cheaper(report: Evaluation) -> Iterator[Finding]:
         model = next(own for own in report.ranked if own.name == min(costs, key=lambda name: costs[name].value))
         if costs[model.name].value < NOTABLY_CHEAPER * (reference := costs[leader.name].value):
             yield Finding("cheaper", model.name, "moderate", [leader.name], key, model.metrics[key], reference)
+
+
+def _selection(report: Evaluation) -> Iterator[Finding]:
+    leader, standing = report.ranked[0], report.standing
+    fair = standing.allowing_for_selection if standing and not standing.established else None
+    own = leader.metrics[report.metric].defined
+    if own and fair and fair.value is not None and abs(own.value - fair.value) > FLATTERED * (own.high - own.low):
+        yield Finding("flattered_by_selection", leader.name, "moderate", [], report.metric, fair, own.value)

@@ -45,7 +45,7 @@ class Study:
         )
         self.tally = predictions.batches.total(self.tallier)
         self.actual, self.clusters = self.tally.models[0].actual, self.tally.models[0].clusters
-        self.rows = float(self.actual.sum())
+        self.rows, self.repeats = float(self.actual.sum()), (predictions.design and predictions.design.repeats) or 1
         self._baselines: dict[tuple[bytes, bool], Cohort] = {}
         wholes = [self._cohort(tally, model) for model, tally in enumerate(self.tally.models)]
         subsets = {key: self._cohort(tally, key.model) for key, tally in sorted(self.tally.subsets.items())}
@@ -57,6 +57,14 @@ class Study:
     def scored_by_all(self) -> Study:
         """Where a model that lacks scores is compared. On its own rows, it would gain by skipping the hard ones."""
         return Study(replace(self.predictions, batches=ScoredByAll(self.predictions.batches), strata=()), self.options)
+
+    @cached_property
+    def class_sizes(self) -> Floats:
+        """In independent, equal rows."""
+        sizes, clusters = self.task.by_class(self.actual), self.clusters
+        if clusters is None:
+            return sizes
+        return sizes / (clusters.typical_by_outcome if self.task.label_sets is None else clusters.typical)
 
     def covariances_of(self, key: str, a: Who, b: Who) -> tuple[tuple[float, float], float]:
         """The variance of a score metric on each side, and their covariance."""

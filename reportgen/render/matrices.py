@@ -10,7 +10,7 @@ from reportgen.formatting import abbreviated, count, percent
 from reportgen.render.page import Page
 
 LINE = 84  # characters that fit across the cells of a printed table
-OUTCOMES = (("TP", "FN"), ("FP", "TN"))
+OUTCOMES = (("TP", "FN", "BP"), ("FP", "TN", "BN"))
 BLANK = "(blank)"
 
 
@@ -31,6 +31,10 @@ class Matrix:
     row_totals: list[str]
     column_totals: list[str]
     total: str
+
+    @property
+    def has_blanks(self) -> bool:
+        return len(self.predicted) > len(self.actual)
 
 
 def cell(rows: float, of: float, outcome: str = "", text: str = "") -> Cell:
@@ -54,7 +58,7 @@ def matrix(page: Page, confusion: Confusion) -> Matrix:
         return count(rows) if len(count(rows)) <= max(room, 4) or page.is_binary or rows < 1000 else abbreviated(rows)
 
     def outcome(row: int, column: int) -> str:
-        return OUTCOMES[row][column] if page.is_binary and column < 2 else ""
+        return OUTCOMES[row][column] if page.is_binary else ""
 
     lettered = not page.is_binary and max(map(len, names)) > max(room, 3)
     return Matrix(

@@ -35,7 +35,8 @@ def show_together(definition: Definition, estimates: Sequence[Estimate | None]) 
         # An end may round outwards onto 0 or 1, which claims nothing false, but never inwards.
         low, high = min(low, top - step) if low < top else low, max(high, step) if high > 0 else high
         between = " to " if low < 0 else "–"
-        return Shown(fixed(value, places) + unit, fixed(low, places) + between + fixed(high, places))
+        rough = " rough" if estimate and estimate.rough else ""
+        return Shown(fixed(value, places) + unit, fixed(low, places) + between + fixed(high, places) + rough)
 
     return list(map(one, estimates, scaled, strict=True))
 

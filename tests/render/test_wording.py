@@ -112,7 +112,12 @@ CASES = [
         {},
         ("It cannot be told apart from c and b. If its lead over c is real, about"),
     ),
-    (wrong_on(a=[], b=range(6), c=range(7), d=range(8)), {}, "told apart from b and c among this many comparisons"),
+    (wrong_on(a=[], b=range(6), c=range(7), d=range(8)), {}, "lead over every other model is established"),
+    (
+        wrong_on(**{name: range(n, 400, 11) for n, name in enumerate("abcdefgh")}),
+        {},
+        r"best of 8 flatters it. .* expect 1",
+    ),
     (
         wrong_on(a=range(9), b=range(9)),
         {},

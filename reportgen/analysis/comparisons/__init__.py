@@ -1,5 +1,6 @@
 """The one question behind every claim: a metric, on some rows, against something else."""
 
+from dataclasses import replace
 from typing import Literal
 
 from reportgen.analysis.comparisons.baseline import against_baseline
@@ -23,4 +24,4 @@ def compare(study: Study, metric: Metric, cohort: Cohort, other: Side) -> Differ
     else:
         gap = against_rest(metric, cohort, study.models[cohort.model])
     models = (cohort, other) if isinstance(other, Cohort) else (cohort,)
-    return gap and allowing_for_training(study, metric, gap, *models).within(metric)
+    return gap and allowing_for_training(study, metric, replace(gap, on_rows=gap.estimate), *models).within(metric)

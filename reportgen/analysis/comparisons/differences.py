@@ -1,7 +1,6 @@
 """The difference in a metric between two sides, with its interval and its test."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.stats.intervals import Uncertain, bonett_price, difference, normal_p, wald, z_score
 from reportgen.analysis.stats.significance import mcnemar, mcnemar_z
 from reportgen.analysis.task import Task
-from reportgen.evaluation import Estimate, Spread, Verdict
+from reportgen.evaluation import Estimate, Scope, Verdict
 from reportgen.predictions import Floats, Mask
 
 # A lead is claimed on these draws, so their prior has a whole row in each of a binary task's cells.
@@ -26,10 +25,15 @@ class Difference:
     z: float  # the gap in standard errors, which says how many rows would settle it
     reference: float = math.nan  # the other side's value, where that is no model
     rule: Mask | None = None  # the classes of the constant rule that decided, among several
+    on_rows: Estimate | None = None  # the estimate before any allowance for training
+    p_for_methods: float | None = None  # allowing for training again, where folds or repeats show what that changes
 
     def verdict(self, metric: Metric, alpha: float) -> Verdict:
         gain = metric.sign * (self.estimate.value or 0)
         return "inconclusive" if self.p_value >= alpha or gain == 0 else "better" if gain > 0 else "worse"
+
+    def scope(self, alpha: float) -> Scope:
+        return "fitted models" if self.p_for_methods is None or self.p_for_methods >= alpha else "methods"
 
     def p_for(self, sign: int) -> float:
         """One-sided: small if the difference has this sign."""
@@ -43,29 +47,6 @@ class Difference:
     def resting_on(self, clusters: float, alpha: float) -> Difference:
         """An approximate test proves no more than the sign test would if all of these clusters went one way."""
         return self.no_surer_than(min(2 ** (1 - clusters), 1), alpha)
-
-    def across_repeats(self, spreads: Iterable[Spread | None], alpha: float) -> Difference:
-        """Allows for what training again would change: Welch's margin for the repeats joins that for the rows.
-
-        More rows alone may then never settle the gap.
-        """
-        gap = self.estimate.defined
-        parts = [(s.sd**2 / s.count, s.count - 1) for s in spreads if s and s.sd > 1e-12]
-        if gap is None or not parts:
-            return self
-        variance = sum(part for part, _ in parts)
-        freedom = variance**2 / sum(part * part / own for part, own in parts)
-
-        def widened(below: float, above: float, level: float) -> tuple[float, float]:
-            margin = math.sqrt(variance) * float(special.stdtrit(freedom, level / 2))
-            return gap.value - math.hypot(below, margin), gap.value + math.hypot(above, margin)
-
-        p_value = 1.0
-        if self.p_value < 1:
-            error = abs(gap.value) / z_score(self.p_value)  # the one that the rows' own test implies
-            p_value = Uncertain(gap.value, lambda at: widened(z_score(at) * error, z_score(at) * error, at)).p_value()
-        wider = Estimate(gap.value, *widened(gap.value - gap.low, gap.high - gap.value, alpha))
-        return replace(self, estimate=wider, z=0).no_surer_than(p_value, alpha)
 
     def no_surer_than(self, p_value: float, alpha: float) -> Difference:
         """Where another test leaves the question open, the interval reaches 0."""

@@ -1,5 +1,6 @@
 """A part of a model's rows against its other rows."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +10,34 @@ from reportgen.analysis.comparisons.differences import Difference
 from reportgen.analysis.estimates.cohort import Cohort
 from reportgen.analysis.estimates.label_estimates import effect_on
 from reportgen.analysis.estimates.label_sample import LabelSample
+from reportgen.analysis.estimates.score_sample import ScoreSample
 from reportgen.analysis.metrics.declaration import LabelMetric, Metric
 from reportgen.analysis.metrics.labels import ERROR_RATE
-from reportgen.analysis.stats.intervals import SMALLEST_P, difference, normal_p, proportion
+from reportgen.analysis.stats.intervals import SMALLEST_P, Uncertain, difference, normal_p, proportion
 from reportgen.analysis.stats.significance import fisher_greater
 
 
 def against_rest(metric: Metric, part: Cohort, whole: Cohort) -> Difference | None:
     if isinstance(metric, LabelMetric):
         return _of_labels(metric, part.labels, whole.labels) if part.labels and whole.labels else None
-    if not (part.scores and whole.scores and part.scores.has(key := metric.key)):
+    return _of_scores(metric.key, part.scores, whole.scores) if part.scores and whole.scores else None
+
+
+def _of_scores(key: str, part: ScoreSample, whole: ScoreSample) -> Difference | None:
+    """If the part is like the rest, the rest has the whole's margins, scaled to its size."""
+    if not part.has(key) or math.isnan(value := whole.value_without(part, key)):
         return None
-    sides = part.scores.uncertain(key), whole.scores.uncertain(key)
-    return differences.of_independent(*sides, part.scores.clusters(key), part.scores.alpha)
+    overall, clusters = whole.uncertain(key), whole.clusters(key)
+    left = clusters * (1 - part.rows / whole.rows)
+    left = max(min(left, clusters - part.clusters(key)) if part.clusters(key) < clusters else left, 1)
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = (value + (end - overall.value) * math.sqrt(clusters / left) for end in overall.bounds(alpha))
+        return low, high
+
+    rest = Uncertain(value, bounds, overall.excess * clusters / left)
+    gap = differences.of_independent(part.uncertain(key), rest, min(part.clusters(key), left), part.alpha)
+    return replace(gap, reference=value)
 
 
 def _of_labels(metric: LabelMetric, part: LabelSample, whole: LabelSample) -> Difference | None:

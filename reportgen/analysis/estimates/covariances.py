@@ -47,7 +47,7 @@ class SecondPass:
         present = [(key, a, b) for key, a, b in self.wanted if (key, a) in influences]
         return Covariances(
             {
-                (key, a, b): float(influences[key, a] @ influences[key, b]) * self.samples[a].allowance
+                (key, a, b): float(influences[key, a] @ influences[key, b]) * self.samples[a].allowance(key)
                 for key, a, b in present
             }
         )

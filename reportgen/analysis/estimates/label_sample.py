@@ -3,20 +3,21 @@
 The cost of the draws follows the number of cells, not of rows.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import final
 
 import numpy as np
 
 from reportgen.analysis.metrics.table import Table, sum_by, table_of_cells
-from reportgen.analysis.tallies.clusters import BUCKETS, Clusters
+from reportgen.analysis.tallies.clusters import BUCKETS, Clusters, allowance_for_uneven, design_effect
 from reportgen.analysis.tallies.tally import Cells
 from reportgen.analysis.task import Task
 from reportgen.predictions import Codes, Floats, Mask
 
-SEED = 0
+SEED, DRAWS = 0, 2000
 BLOCK = 2**18  # numbers drawn at a time
 Shares = tuple[
     Floats, Floats | float, Floats
@@ -56,17 +57,16 @@ class LabelSample:
         whole = np.maximum(whole, 1e-300)
         mean = (plus - minus) / whole
         plus2, minus2, whole2 = shares_of(self._squares)
-        row = np.where(whole2 > 0, whole2 / whole, 1)  # Kish's effect
+        row, plain = np.where(whole2 > 0, whole2 / whole, 1), plus + minus - mean**2 * whole
+        spread = plus2 + minus2 - 2 * mean * (plus2 - minus2) + mean**2 * whole2
         if self._by_cluster is None:
-            cluster, allowance = row, 1.0
-            spread = plus2 + minus2 - 2 * mean * (plus2 - minus2) + mean**2 * whole2
-        else:
-            pluses, minuses, wholes = shares_of(self._by_cluster)
-            cluster = np.clip((wholes**2).sum(0) / whole, row, np.maximum(self.clusters.typical, row))
-            spread, allowance = ((pluses - minuses - mean * wholes) ** 2).sum(0), self.clusters.allowance(self.alpha)
-        # Half an imagined cluster whose rows all go one way: few errors cannot show that errors do not cluster.
-        plain = plus + minus - mean**2 * whole
-        return np.maximum((spread * allowance + cluster**2 / 2) / (plain + cluster / 2), row)
+            uneven = allowance_for_uneven(whole, whole2, shares_of(self._fourths)[2], self.alpha)
+            return design_effect(spread * uneven, plain, row)
+        effect = design_effect(spread, plain, row)
+        pluses, minuses, wholes = shares_of(self._by_cluster)
+        cluster = np.clip((wholes**2).sum(0) / whole, row, np.maximum(self.clusters.typical, row))
+        spread = ((pluses - minuses - mean * wholes) ** 2).sum(0) * self.clusters.allowance(self.alpha)
+        return np.maximum(design_effect(spread, plain, cluster), effect)
 
     def clusters_in(self, cells: Mask | None = None) -> float:
         """Kish's effective number of the clusters that have rows in these cells, or in any."""
@@ -79,14 +79,19 @@ class LabelSample:
 
         Every metric is a ratio, so gamma draws serve without being normalised.
         """
-        imagined = _prior_cells(np.unique(self.outcomes[0]), self.task, len(self.outcomes) - 1)
-        truth, *predictions = np.hstack([self.outcomes, imagined])
-        shape = np.full(imagined.shape[1], prior * len(self.outcomes) / imagined.shape[1])
-        scale = 1 if self.clusters is None else self.clusters.typical_by_outcome[imagined[0]]
+        added = _prior_cells(np.unique(self.outcomes[0]), self.task, len(self.outcomes) - 1)
+        truth, *predictions = np.hstack([self.outcomes, added])
+        shape = np.full(added.shape[1], prior * len(self.outcomes) / added.shape[1])
+        scale = 1 if self.clusters is None else self.clusters.typical_by_outcome[added[0]]
         rng = np.random.default_rng(SEED)
-        draws = []
+        draws: list[Floats] = []
         for size in _blocks(len(truth) + self.task.classes):
-            weight = np.hstack([self._draw(rng, size), scale * rng.standard_gamma(shape, (size, len(shape)))])
+            weight = np.hstack(
+                [
+                    self._draw(rng, size, sum(own.shape[-1] for own in draws)),
+                    scale * rng.standard_gamma(shape, (size, len(shape))),
+                ]
+            )
             draws.append(statistic(*(table_of_cells(truth, p, weight, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
 
@@ -115,13 +120,15 @@ class LabelSample:
             draws.append(statistic(replace(c, tp=tp, fp=fp, fn=fn)))
         return np.concatenate(draws, axis=-2)
 
-    def _draw(self, rng: np.random.Generator, size: int) -> Floats:
+    def _draw(self, rng: np.random.Generator, size: int, start: int) -> Floats:
         if self.clusters is None:
             return rng.standard_gamma(self.weight, (size, len(self.weight)))
-        allowance = self.clusters.allowance(self.alpha)
+        factor = self.clusters.allowance(self.alpha)
         if self._by_cluster is not None:  # each cluster is drawn whole
-            return rng.gamma(1 / allowance, allowance, (size, len(self._by_cluster))) @ self._by_cluster
-        scale = allowance * self._squares / self.weight
+            clusters = len(self._by_cluster)
+            multipliers = _multipliers(math.ceil(100 * factor) / 100, 64 * math.ceil(clusters / 64))
+            return multipliers[start : start + size, :clusters] @ self._by_cluster
+        scale = factor * self._squares / self.weight
         return scale * rng.standard_gamma(self.weight / scale, (size, len(scale)))
 
     @cached_property
@@ -131,6 +138,13 @@ class LabelSample:
         squares = np.full(len(self.weight), 1e-300)
         squares[np.searchsorted(self.cells.weight.keys, self.cells.squares.keys)] = self.cells.squares.weight
         return squares
+
+    @cached_property
+    def _fourths(self) -> Floats:
+        """Of the weights, taking those in a cell to be like all of its true outcome's."""
+        own = self.clusters
+        assert own is not None
+        return self._squares * (own.fourths / np.maximum(own.squares, 1e-300))[self.outcomes[0]]
 
     @cached_property
     def _by_cluster(self) -> Floats | None:
@@ -145,7 +159,13 @@ class LabelSample:
         return table
 
 
-def _blocks(cells: int, budget: int = 400_000, most: int = 2000) -> Iterator[int]:
+@lru_cache(maxsize=2)
+def _multipliers(variance: float, clusters: int) -> Floats:
+    """They cost more than the rest of a draw, and are the same for every model, metric and fold of about one size."""
+    return np.random.default_rng(SEED + 1).gamma(1 / variance, variance, (DRAWS, clusters))
+
+
+def _blocks(cells: int, budget: int = 400_000, most: int = DRAWS) -> Iterator[int]:
     """Many cells make a statistic nearly normal, and then fewer draws find its tails."""
     draws, size = int(np.clip(budget // cells, 400, most)), max(BLOCK // cells, 1)
     return (min(size, draws - start) for start in range(0, draws, size))

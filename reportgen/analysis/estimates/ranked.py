@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import final
 
+import numpy as np
+
 from reportgen.analysis.metrics import RANKING
 from reportgen.analysis.metrics.declaration import Linearised
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.scores import ROC_AUC
+from reportgen.analysis.metrics.scores import AVERAGE_PRECISION, ROC_AUC
 from reportgen.analysis.stats.intervals import Uncertain, logit_interval, z_score
 from reportgen.analysis.tallies.clusters import LONE
 
@@ -36,7 +38,7 @@ class Ranked:
             spread = value * (1 - value)
         found = logit_interval(min(value, 1), max(spread, 0), rows, excess)
         if key != ROC_AUC.key:
-            return found
+            return found if variance is None else cautious_precision(found, [(1, self)])
         return cautious_auc(found, rows, [(self.chance_variance(variance), self.ranking)])
 
     def chance_variance(self, variance: float | None) -> float:
@@ -46,6 +48,25 @@ class Ranked:
             plain = r.variance(self.metrics[ROC_AUC.key].influence)
             effect = variance / plain if plain > 1e-30 else max(r.cluster)
         return effect * (r.positives + r.negatives + 1) / (12 * r.positives * r.negatives)
+
+
+def cautious_precision(precision: Uncertain, parts: Sequence[tuple[float, Ranked]]) -> Uncertain:
+    """One heavy false alarm moves average precision far, and most samples lack it.
+
+    So the lower end has room for a typical negative cluster that outscores half of the positives.
+    """
+
+    def false_alarm(own: Ranked) -> float:
+        middle = np.searchsorted(-own.ranking.tp, -own.ranking.positives / 2)
+        return own.ranking.cluster[1] * float(own.metrics[AVERAGE_PRECISION.key].influence[middle])
+
+    unseen = math.hypot(*(weight * false_alarm(own) for weight, own in parts))
+
+    def bounds(alpha: float) -> tuple[float, float]:
+        low, high = precision.bounds(alpha)
+        return max(precision.value - math.hypot(precision.value - low, z_score(alpha) * unseen / 2), 0), high
+
+    return Uncertain(precision.value, bounds, precision.excess)
 
 
 def cautious_auc(auc: Uncertain, clusters: float, chance: Sequence[tuple[float, Ranking]]) -> Uncertain:

@@ -12,7 +12,7 @@ from typing import final
 
 import numpy as np
 
-from reportgen.analysis.estimates.ranked import Ranked, cautious_auc
+from reportgen.analysis.estimates.ranked import Ranked, cautious_auc, cautious_precision
 from reportgen.analysis.metrics import RANKING, Catalogue
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.scores import BRIER, ROC_AUC
@@ -63,9 +63,14 @@ class ScoreSample:
     def sizes(self) -> Floats:
         return self.task.by_class(self.tally.scored)
 
-    @cached_property
-    def allowance(self) -> float:
-        return self.tally.clusters.allowance(self.alpha) if self.tally.clusters else 1
+    def allowance(self, key: Key) -> float:
+        """For few clusters. A ranking of one class rests on that class's, and in a binary task on either's."""
+        if (clusters := self.tally.clusters) is None:
+            return 1
+        labels = [key[1]] if isinstance(key, tuple) else [0, 1] if key in self.catalogue.ranking else []
+        if not labels or self.task.label_sets is not None or (self.is_averaged and isinstance(key, str)):
+            return clusters.allowance(self.alpha)
+        return max(clusters.allowance(self.alpha, label) for label in labels)
 
     @property
     def is_averaged(self) -> bool:
@@ -97,7 +102,9 @@ class ScoreSample:
         most = value * (1 - value)
         variance = most if self.clusters(key) < LONE else self.variances[key] + most * self.lone_share(key)
         found = logit_interval(value, variance, self.clusters(key), excess)
-        return cautious_auc(found, self.clusters(key), self._chance(key)) if base == ROC_AUC.key else found
+        if base == ROC_AUC.key:
+            return cautious_auc(found, self.clusters(key), self._chance(key))
+        return cautious_precision(found, parts) if self.tally.clusters else found
 
     def lone_share(self, key: str) -> float:
         """The squared weights of the classes with a single cluster, whose own spread no influence shows."""
@@ -164,7 +171,7 @@ class ScoreSample:
     def _mean(self, key: str) -> Uncertain:
         moments, metric = self.tally.means[key], self.catalogue.means[key]
         mean = moments.total / self.rows
-        rows = self.rows / moments.design_effect(self.rows, self.tally.clusters, self.alpha)
+        rows = self.rows / moments.design_effect(self.rows, self.tally.clusters, self.alpha, metric.surprise or 1)
         if metric.surprise is None:
             return proportion(min(mean, 1), rows)
         most = 1 if metric is BRIER and self.task.positive is not None else metric.range[1]
@@ -188,6 +195,26 @@ class ScoreSample:
             for label, r in self.classes.items()
             if average != "micro"
         ]
+
+    def value_without(self, part: ScoreSample, key: str) -> float:
+        """On the rows outside a part of these. NaN where it is undefined."""
+        if (rows := self.rows - part.rows) <= 1e-9 * self.rows:
+            return math.nan
+        if key in self.catalogue.means:
+            return (self.tally.means[key].total - part.tally.means[key].total) / rows
+        metric, _, average = self.catalogue.ranking[key]
+        splits = dict(zip(self.task.score_classes, part.tally.scores or (), strict=True))
+        if average == "micro" and self.overall:
+            rankings = [self.overall.ranking.without([splits[label] for label in self.classes])]
+        else:
+            rankings = [ranked.ranking.without([splits[label]]) for label, ranked in self.classes.items()]
+        rankings = [own for own in rankings if len(own.cuts) and own.negatives > 1e-9 * self.rows]
+        weights = [own.positives if average == "weighted" else 1 for own in rankings]
+        return (
+            float(np.average([metric.linearise(own).value for own in rankings], weights=weights))
+            if weights
+            else math.nan
+        )
 
     def value(self, key: str) -> float:
         if key in self.catalogue.means:

@@ -33,6 +33,7 @@ class Metric:
     can_lead: bool = True  # False where a constant rule gets the best possible value
     ranks_as: str | None = None  # the metric that puts models in the same order, and leads in its place
     in_parts: bool = True  # whether slices and folds have it, though it does not lead
+    needs_large_classes: bool = False  # over many small ones, its interval covers too little
     minor: bool = False  # seldom needed, so a report folds it away
     average_of: str | None = None
     average: Average | None = None
@@ -72,6 +73,7 @@ class LabelMetric(Metric):
     """
 
     ratio: Callable[[Table], Ratio]
+    with_blanks: str | None = None  # the formula where BP positive and BN negative rows are blank, if that differs
     is_proportion: bool = False  # rows out of rows, which takes a Wilson interval
     # With "association", it equals a constant rule's in a binary task just when the predictions say nothing.
     depends_on: Literal["rows right", "association", "table"] = "table"

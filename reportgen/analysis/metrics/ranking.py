@@ -45,6 +45,21 @@ class Ranking:
         negatives = sum(split.negatives.total for split in splits)
         return cls(cuts, positives.weight, positives.tail[:-1], fp, tied, positives.total, negatives, cluster, on_grid)
 
+    def without(self, splits: Sequence[Split]) -> Ranking:
+        """Of the other rows. Only its values hold: it is quick, as it keeps the cuts and sorts nothing."""
+        tp, fp, hits, tied = (np.array(own) for own in (self.tp, self.fp, self.hits, self.tied))
+        for split in (own.gridded() if self.on_grid else own for own in splits):
+            for side, tail, at_cut in zip(split.sides, (tp, fp), (hits, tied), strict=True):
+                below = np.searchsorted(self.cuts, side.keys, "right") - 1  # the highest cut that a score reaches
+                weights = np.bincount(below + 1, side.weight, len(self.cuts) + 1)[1:]
+                tail -= np.cumsum(weights[::-1])[::-1]
+                is_at = self.cuts[below] == side.keys
+                at_cut[below[is_at]] -= side.weight[is_at]
+        positives, negatives = (sum(own.sides[side].total for own in splits) for side in (0, 1))
+        kept = hits > 1e-9 * self.hits
+        arrays = self.cuts[kept], hits[kept], tp[kept], np.maximum(fp[kept], 0), tied[kept]
+        return Ranking(*arrays, self.positives - positives, self.negatives - negatives, self.cluster, self.on_grid)
+
     @property
     def smaller_side(self) -> float:
         """In clusters."""

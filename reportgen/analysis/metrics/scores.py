@@ -92,6 +92,7 @@ AVERAGE_PRECISION = RankingMetric(
     meaning="The mean precision at the scores of the positive rows. Chance is the prevalence, and 1 is perfect.",
     use="Prefer it to ROC AUC when the class is rare.",
     unit="number",
+    needs_large_classes=True,
     linearise=_average_precision,
 )
 TOP5_ACCURACY = MeanMetric(
@@ -190,4 +191,12 @@ def averaged(metric: RankingMetric, average: Average) -> RankingMetric:
         return replace(metric, meaning=f"{metric.meaning} Here: each class against the rest, macro averaged.")
     title = f"{average.capitalize()} {mid_sentence(metric.title)}"
     key = f"{metric.key}_{average}"
-    return replace(metric, key=key, title=title, average_of=metric.key, average=average, in_parts=False)
+    return replace(
+        metric,
+        key=key,
+        title=title,
+        average_of=metric.key,
+        average=average,
+        in_parts=False,
+        needs_large_classes=metric.needs_large_classes and average != "micro",
+    )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from reportgen.analysis.comparisons.baseline import constant_rules, label_verdicts
 from reportgen.analysis.estimates.cohort import Cohort
@@ -10,7 +11,7 @@ from reportgen.analysis.estimates.label_estimates import estimate_classes
 from reportgen.analysis.estimates.skill import brier_skill
 from reportgen.analysis.metrics.declaration import LabelMetric
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
-from reportgen.analysis.results.calibration import calibrate
+from reportgen.analysis.results.calibration import Effects, calibrate
 from reportgen.analysis.results.curves import curves_of
 from reportgen.analysis.results.parts import folds_of, slices_of
 from reportgen.analysis.results.thresholds import Sweep, treat_all
@@ -21,10 +22,14 @@ from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, 
 
 CURVE_POINTS, CLASS_CURVE_POINTS = 250, 40
 CLASSES_WITH_CURVES = 12
+ROUGH_BELOW = 15  # rows in a typical class; then averages over the classes cover too little
 
 
 def assess_model(study: Study, cohort: Cohort, rank: int, curved: set[int]) -> Model:
     metrics, calibration = _measure(study, cohort)
+    if study.task.positive is None and np.median(study.class_sizes[study.class_sizes > 0]) < ROUGH_BELOW:
+        rough = (key for key, own in metrics.items() if own.defined and study.catalogue.all[key].needs_large_classes)
+        metrics = metrics | {key: structs.replace(metrics[key], rough=True) for key in rough}
     ranked, mistakes = cohort.scores and cohort.scores.overall, study.tally.mistakes[cohort.model]
     folds, fold_spread = folds_of(study, cohort, "fold")
     repeats, repeat_spread = folds_of(study, cohort, "repeat")
@@ -88,11 +93,13 @@ def _measure(study: Study, cohort: Cohort) -> tuple[Metrics, Calibration | None]
         metrics[BRIER_SKILL.key] = brier_skill(scores, reference)
     if cohort.forecasts is None or not cohort.forecasts.total:
         return metrics, None
-    effects = (
-        sums.design_effect(cohort.forecasts.total, tally.clusters, study.alpha) for sums in tally.residuals.values()
-    )
-    binary = study.task.positive is not None
-    calibration, of_calibration = calibrate(cohort.forecasts, binary, max(effects, default=1), study.alpha)
+    effects = Effects()
+    if tally.clusters:
+        level, slope = (
+            own.design_effect(cohort.forecasts.total, tally.clusters, study.alpha) for own in tally.residuals.values()
+        )
+        effects = Effects(level, max(level, slope), max(level, slope, tally.clusters.typical_row))
+    calibration, of_calibration = calibrate(cohort.forecasts, study.task.positive is not None, effects, study.alpha)
     return metrics | of_calibration, calibration
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import final
+from typing import NamedTuple, final
 
 import numpy as np
 from scipy import special
@@ -22,8 +22,16 @@ VAGUE_SLOPE, VAGUE_INTERCEPT = 1.0, 1.5
 ROUNDING = 0.005  # what a probability of 0 may stand for, when it is written with two decimals
 
 
-def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tuple[Calibration, Metrics]:
-    """`effect` is the design effect."""
+class Effects(NamedTuple):
+    """Design effects. A bin may hold only heavy rows, so its own is at least that of a typical row."""
+
+    level: float = 1
+    slope: float = 1
+    bins: float = 1
+
+
+def calibrate(forecasts: Split, binary: bool, effects: Effects, alpha: float) -> tuple[Calibration, Metrics]:
+    effect = effects.bins
     (hits, hit_sum), (misses, miss_sum) = (_binned(side, EDGES[1:-1]) for side in forecasts.sides)
     rows, stated = hits + misses, hit_sum + miss_sum
     filled = np.flatnonzero(rows)
@@ -38,15 +46,29 @@ def calibrate(forecasts: Split, binary: bool, effect: float, alpha: float) -> tu
         for i in filled
     ]
     ece = _ece(*(sums[filled] / effect for sums in (rows, hits, stated)))
-    points = _Points.of(forecasts, effect)
-    slope, intercept = points.without_certainties().fit()
+    points = _Points.of(forecasts, effects.level)
+    slope, intercept = points.without_certainties().fit(effects.slope / effects.level)
     found = {ECE: ece, CALIBRATION_SLOPE: slope, CALIBRATION_INTERCEPT: intercept}
     metrics = {
         metric.key: value.estimate(alpha) if value else Estimate.undefined(metric.undefined_when)
         for metric, value in found.items()
     }
     diagnoses = _diagnose(points, ece, slope, intercept, binary, alpha)
-    return Calibration(bins, diagnoses, *(round(weight * effect, 9) for weight in points.certainties())), metrics
+    certain, wrong = (round(weight * effects.level, 9) for weight in points.certainties())
+    ratio = _observed_over_expected(float(hits.sum()), float(stated.sum()), float(rows.sum()), effects.level, alpha)
+    return Calibration(bins, diagnoses, certain, wrong, *ratio), metrics
+
+
+def _observed_over_expected(
+    seen: float, forecast: float, rows: float, effect: float, alpha: float
+) -> tuple[Estimate | None, bool]:
+    """For the rarer side, where a few points can be a factor of ten; and whether that is the event's absence."""
+    if of_absence := seen + forecast > rows:
+        seen, forecast = rows - seen, rows - forecast
+    share = proportion(seen / rows, rows / effect).estimate(alpha).defined
+    if share is None or forecast < 1e-9 * rows:
+        return None, of_absence
+    return Estimate.around(*(own * rows / forecast for own in share)), of_absence
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:
@@ -99,13 +121,17 @@ class _Points:
         kept = ~self.certain
         return _Points(self.logits[kept], self.outcome[kept], self.weight[kept])
 
-    def fit(self) -> tuple[Uncertain | None, Uncertain | None]:
+    def fit(self, slope_effect: float) -> tuple[Uncertain | None, Uncertain | None]:
         """The slope of a logistic regression of the outcome on its logit, and the intercept with that slope at 1."""
         logits, outcome, ones = self.logits, self.outcome, np.ones(len(self.weight))
         if outcome.all() or not outcome.any():
             return None, None
         separated = self._clearance(outcome) >= -1e-9 or self._clearance(~outcome) >= -1e-9
-        slope = None if separated else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.weight)
+        slope = (
+            None
+            if separated
+            else _logistic(np.stack([ones, logits], 1), 0 * logits, outcome, self.weight / slope_effect)
+        )
         return slope, _logistic(ones[:, None], logits, outcome, self.weight)
 
     def certainties(self) -> tuple[float, float]:

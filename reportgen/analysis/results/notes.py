@@ -26,15 +26,12 @@ def notes_on(study: Study, models: Sequence[Model]) -> Iterator[Note]:
 
 
 def _class_notes(study: Study) -> Iterator[Note]:
-    task, clusters = study.task, study.clusters
-    sizes = task.by_class(study.actual)
+    clusters, sizes = study.clusters, study.class_sizes
     if np.count_nonzero(study.actual) == 1:
         only = quoted(study.outcome_name(int(study.actual.argmax())) or "")
         yield Note(f"Every row is {only}, so the baseline is never wrong and no model can beat it.", "warning")
     elif absent := [study.classes[label] for label in np.flatnonzero(sizes == 0)]:
         yield Note(f"No row is truly {quoted_list(absent, last='or')}.", "info")
-    if clusters is not None:
-        sizes = sizes / (clusters.typical_by_outcome if task.label_sets is None else clusters.typical)
     if small := [label for label in np.argsort(sizes, kind="stable") if 0 < sizes[label] < ENOUGH - 0.5]:
         which = listed((f"{quoted(study.classes[k], 40)} ({count(max(round(sizes[k]), 1))})" for k in small), most=4)
         what = f"{ENOUGH} rows" if clusters is None else f"{ENOUGH} independent rows’ worth of evidence"
@@ -44,23 +41,16 @@ def _class_notes(study: Study) -> Iterator[Note]:
 
 
 def _design_notes(study: Study) -> Iterator[Note]:
-    design, clusters = study.predictions.design, study.clusters
-    if design and clusters and design.weight:
-        worth = f" They carry the evidence of about {count(round(clusters.effective))} equal rows." * (
-            not design.clusters
-        )
-        yield Note(
-            f"Rows are weighted by {quoted(design.weight)}, scaled so that counts add up to the rows.{worth}", "info"
-        )
+    design = study.predictions.design
+    if design and design.weight:
+        yield Note(f"Rows are weighted by {quoted(design.weight)}, scaled so that counts add up to the rows.", "info")
     if design and design.group:
         groups = count(design.clusters or 0)
         yield Note(f"Intervals and tests count the {groups} groups of {quoted(design.group)} as the evidence.", "info")
     if design and design.repeats:
         yield Note(
             f"Each row was predicted {count(design.repeats)} times. Values pool the repeats, counts are their mean, "
-            "and a row counts once as evidence."
-            + " Gaps between models allow for the spread across repeats too."
-            * bool(study.pairs),
+            "and a row counts once as evidence.",
             "info",
         )
     if not study.tallier.subset_scores and any(cohort.scores for cohort in study.models):
@@ -72,7 +62,7 @@ def _model_notes(study: Study, model: Model, cohort: Cohort) -> Iterator[Note]:
     if labels and (blank := labels.weight @ (labels.outcomes[1] == study.task.outcomes)):
         text = f"{name} has no prediction for {counted(blank, 'row')}, counted as wrong"
         if study.task.label_sets is None:
-            yield Note(f"{text}. That lowers its recall, but not its precision.", "warning")
+            yield Note(f"{text}. That lowers its recall and specificity, but is no false alarm.", "warning")
         else:
             yield Note(f"{text} in error rate, and as having no label in the other metrics.", "warning")
     if cohort.unscored:

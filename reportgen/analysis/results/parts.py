@@ -11,7 +11,7 @@ from reportgen.evaluation import Fold, Slice, Spread
 
 
 def slices_of(study: Study, model: Cohort) -> list[Slice]:
-    parts, lead, design = model.parts_by("slice"), study.lead, study.predictions.design
+    parts, lead = model.parts_by("slice"), study.lead
     rests = [compare(study, lead, part.cohort, "rest") or UNDEFINED for part in parts]
     baselines = [compare(study, lead, part.cohort, "baseline") or UNDEFINED for part in parts]
     adjusted = holm([gap.p_for(-lead.sign) for gap in (*rests, *baselines)])
@@ -19,7 +19,7 @@ def slices_of(study: Study, model: Cohort) -> list[Slice]:
         Slice(
             column=strata.column,
             value=value,
-            n=max(round(cohort.tally.rows / ((design and design.repeats) or 1)), 1),
+            n=max(round(cohort.tally.rows / study.repeats), 1),
             null_error_rate=cohort.null_error_rate,
             metrics=cohort.estimates(_keys(study)),
             baseline=_defined(baselines[index].reference),

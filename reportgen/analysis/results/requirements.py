@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from reportgen.analysis.comparisons.training import across_folds
 from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE
 from reportgen.analysis.study import Study
@@ -83,7 +84,13 @@ class _Rule:
             return failure
         test, metric = model.vs_baseline, mid_sentence(self.study.lead.title)
         finding = {"better": "better than", "worse": "worse than", "inconclusive": "not shown to be better than"}
-        return test.verdict == "better", f"{finding[test.verdict]} the baseline on {metric} ({p_value(test.p_value)})"
+        passed = test.verdict == "better"
+        scope = self._for_fitted_models(passed, test.p_for_methods)
+        return passed, f"{finding[test.verdict]} the baseline on {metric} ({p_value(test.p_value)}){scope}"
+
+    def _for_fitted_models(self, passed: bool, p_for_methods: float | None) -> str:
+        is_open = p_for_methods is not None and p_for_methods >= self.study.alpha
+        return ", as fitted; the repeats do not show that for the method" if passed and is_open else ""
 
     def _level(self, match: re.Match[str]) -> Test:
         metrics, key = self.study.catalogue.all, re.sub(r"[ -]+", "_", match["key"].lower())
@@ -105,7 +112,8 @@ class _Rule:
 
         def test(model: Model) -> Outcome:
             estimate = model.metrics.get(key, Estimate.undefined("the input lacks what it needs"))
-            found, title = estimate.defined, mid_sentence(metric.title)
+            wider = across_folds(self.study, metric, self.study.models[self.study.names.index(model.name)], estimate)
+            found, title = wider.defined, mid_sentence(metric.title)
             if found is None:
                 return False, f"{title} is undefined, since {estimate.reason}"
             if failure := self._leaves_rows_out(metric, model.name):
@@ -118,7 +126,8 @@ class _Rule:
             end = min(ends) if at_least else max(ends)
             passed = (end == level and match["sign"].endswith("=")) or (end > level if at_least else end < level)
             value, worst, _ = _shown(metric, found.value, end, level)
-            return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}"
+            remarks = " across folds" * (wider is not estimate) + ", by a rough interval" * estimate.rough
+            return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}{remarks}"
 
         return test
 
@@ -141,9 +150,10 @@ class _Rule:
         if abs(gain) < 1e-12:
             stands, gain = f"its {title} equals that of {quoted(other)}", 0
         if margin is None:
-            passed = gain > 0 and found[0].p_adjusted < self.study.alpha
+            passed = gain > 0 and found[0].p_value < self.study.alpha
             doubt = ", which chance could explain" if gain > 0 and not passed else ""
-            return passed, f"{stands}{doubt} ({p_value(found[0].p_adjusted)})"
+            scope = self._for_fitted_models(passed, found[0].p_for_methods)
+            return passed, f"{stands}{doubt} ({p_value(found[0].p_value)}){scope}"
         return least >= -margin, (
             f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}; the margin is {allowed}"
         )

@@ -23,6 +23,8 @@ def judge(study: Study, model: Cohort) -> VsBaseline:
         rival=None if gap.rule is None else study.name_of(gap.rule),
         rows_to_settle=rows_to_settle(study.rows, gap.z, study.alpha) if verdict == "inconclusive" else None,
         above_chance=[] if verdict == "better" else _above_chance(study, model),
+        scope=gap.scope(study.alpha),
+        p_for_methods=gap.p_for_methods,
     )
 
 

@@ -18,7 +18,7 @@ from reportgen.loader.execute.pairing import Results, paired
 from reportgen.loader.execute.rows import Decoder, Request, clusters_of, numbered
 from reportgen.loader.execute.scores import check_scale
 from reportgen.loader.execute.selection import rows_kept, select
-from reportgen.loader.execute.strata import Distribution, Divider
+from reportgen.loader.execute.strata import Distribution, Divider, strata_of
 from reportgen.loader.plan import Layout, Misfit, Plan
 from reportgen.loader.read.parts import Parts
 from reportgen.loader.tables.column import Column
@@ -209,7 +209,7 @@ def _predictions(
         batches=batches(Decoder(classes, positive, request, scale, dividers)),
         paired=is_paired,
         label_sets=classes.sets,
-        strata=tuple(divider.strata for divider in dividers.values()),
+        strata=strata_of(dividers),
         design=None if design == Design() else design,
         test_set=census.test_set(classes),
         notes=tuple(notes),

@@ -10,7 +10,7 @@ from reportgen.evaluation import TestSet
 from reportgen.loader.execute.amounts import weights_in
 from reportgen.loader.execute.classes import Classes
 from reportgen.loader.execute.pairing import Results
-from reportgen.loader.execute.strata import Distribution, Kind
+from reportgen.loader.execute.strata import Distribution, Key
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.ids import id_hashes
 from reportgen.loader.tables.spelling import folded
@@ -46,12 +46,10 @@ class Census(Summable):
     weights: Floats
     ids: Any  # the sum of the hashes of the rows' ids
     extremes: Extremes
-    strata: dict[tuple[Kind, str], Distribution]
+    strata: dict[Key, Distribution]
 
     @classmethod
-    def of(
-        cls, results: Results, classes: Classes, strata: dict[tuple[Kind, str], Column], lines: int, is_part: bool
-    ) -> Census:
+    def of(cls, results: Results, classes: Classes, strata: dict[Key, Column], lines: int, is_part: bool) -> Census:
         truth, rows, size = classes.encode(results.truth, results.rows.truths), results.counts, classes.blank + 1
         weights = rows
         if classes.plan.weight:

@@ -15,7 +15,7 @@ from reportgen.loader.execute.classes import Classes
 from reportgen.loader.execute.labels import labels_in
 from reportgen.loader.execute.pairing import Results
 from reportgen.loader.execute.scores import largest, scores_in, sets_at, with_scores
-from reportgen.loader.execute.strata import Divider, Kind
+from reportgen.loader.execute.strata import FOLD, REPEAT, Divider, Key, codes_of
 from reportgen.loader.notes import note_on
 from reportgen.loader.plan import Model, Plan
 from reportgen.loader.tables.column import Column
@@ -36,11 +36,9 @@ class Request:
     has_rules: bool = False
     candidate: str | None = None
 
-    def strata(self, results: Results) -> dict[tuple[Kind, str], Column]:
-        found: dict[tuple[Kind, str], Column | None] = {
-            ("slice", name): results.rows.find(name, "--slice") for name in self.slices
-        }
-        found |= {("fold", ""): results.column("fold"), ("repeat", ""): results.column("repeat")}
+    def strata(self, results: Results) -> dict[Key, Column]:
+        found: dict[Key, Column | None] = {("slice", name): results.rows.find(name, "--slice") for name in self.slices}
+        found |= {FOLD: results.column("fold"), REPEAT: results.column("repeat")}
         return {key: column for key, column in found.items() if column}
 
     def cut_for(self, model: Model, plan: Plan) -> float | None:
@@ -75,7 +73,7 @@ class Decoder:
     positive: int | None
     request: Request
     scale: float | None  # makes weights and repeats add up to the number of test rows
-    dividers: dict[tuple[Kind, str], Divider]
+    dividers: dict[Key, Divider]
 
     def decode(self, results: Results) -> list[Rows]:
         """Each model's rows, without those that have no true label or no weight."""
@@ -86,16 +84,14 @@ class Decoder:
             sample_weights = self.scale * given
             weight = sample_weights if weight is None else weight * sample_weights
         columns = self.request.strata(results)
-        strata = [
-            own.encode(columns[key]) if key in columns else np.full(len(rows), -1) for key, own in self.dividers.items()
-        ]
+        strata = codes_of(self.dividers, columns, len(rows))
         shown = replace(rows.table, columns=[rows.find(name, "--show") for name in self.request.shown])
         shared = Rows(
             truth=self.classes.encode(results.truth, rows.truths),
             weight=weight,
             sample_weights=sample_weights,
             clusters=clusters_of(results),
-            strata=np.stack(strata, dtype=np.int16).T if strata else None,
+            strata=strata,
             origins=None if results.layout.count else Origins(shown, range(len(rows))),
         )
         keep = shared.truth < self.classes.blank

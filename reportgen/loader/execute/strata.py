@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -16,6 +17,9 @@ from reportgen.loader.tables.spelling import is_plain, means_missing, natural_or
 from reportgen.predictions import Codes, Floats, Strata
 
 Kind = Literal["slice", "fold", "repeat"]
+Key = tuple[Kind, str]  # with the column, for a slice
+FOLD: Key = ("fold", "")
+REPEAT: Key = ("repeat", "")
 BLANK = "(blank)"
 MOST_LEVELS = 12  # a numeric slice column with more values is cut into ranges
 RANGES = 4
@@ -86,6 +90,23 @@ class Divider:
             return np.array([self.codes.get(text, -1) for text in column.coded.texts], np.int16)[column.coded.codes]
         values = np.full(len(column), np.nan) if column.numbers is None else column.numbers
         return np.where(np.isnan(values), len(self.edges) + 1, np.searchsorted(self.edges, values, "right"))
+
+
+def strata_of(dividers: Mapping[Key, Divider]) -> tuple[Strata, ...]:
+    """Fold 1 of one repeat is not fold 1 of the next, so with both there is a fold for each pair."""
+    strata = {key: own.strata for key, own in dividers.items()}
+    if FOLD in strata and (repeats := strata.get(REPEAT)):
+        fits = (f"{fold} ({repeats.column} {repeat})" for repeat in repeats.values for fold in strata[FOLD].values)
+        strata[FOLD] = replace(strata[FOLD], values=tuple(fits))
+    return tuple(strata.values())
+
+
+def codes_of(dividers: Mapping[Key, Divider], columns: Mapping[Key, Column], rows: int) -> Codes | None:
+    """Each row's place among the values of each of those strata, or -1 where a model lacks the column."""
+    codes = {key: own.encode(columns[key]) if key in columns else np.full(rows, -1) for key, own in dividers.items()}
+    if is_nested := FOLD in columns and REPEAT in columns:
+        codes[FOLD] = codes[FOLD] + len(dividers[FOLD].strata.values) * codes[REPEAT].astype(np.int32)
+    return np.stack(list(codes.values()), dtype=np.int32 if is_nested else np.int16).T if codes else None
 
 
 def _check_not_private(kind: Kind, name: str, sizes: list[float]) -> None:

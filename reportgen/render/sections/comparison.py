@@ -48,10 +48,12 @@ def _table(page: Page, key: str, tests: list[tuple[Model, Comparison]]) -> Grid:
     rows = []
     for (model, test), gap, shown in zip(tests, gaps, show_together(definition, gaps), strict=True):
         changed = [Shown(count(rows)) for rows in fixed_and_broken(test, leader) or ()]
-        cells, look = [_signed(gap, shown), *changed, Shown(p_value(test.p_adjusted))], page.look(model)
+        p_values = [test.p_value, test.p_adjusted][: 1 + (len(page.models) > 2)]
+        cells, look = [_signed(gap, shown), *changed, *(Shown(p_value(p)) for p in p_values)], page.look(model)
         rows.append(Row(look.name, cells, look, *_result(page, test), axis.span(look, gap)))
     counted = ["Only the leader right", "Only this one right"] if tests[0][1].only_a_right is not None else []
     headings = ["Gap, points" if in_points else "Gap", *counted, "Paired test"]
+    headings += ["Among all pairs"] * (len(page.models) > 2)
     return Grid("Model", headings, rows, axis=axis).featuring(page)
 
 
@@ -61,7 +63,12 @@ def _signed(gap: Estimate, shown: Shown) -> Shown:
 
 
 def _result(page: Page, test: Comparison) -> tuple[str, str]:
-    if test.verdict == "inconclusive":
+    """On the lead metric the standing decides, as it does in the verdict."""
+    verdict, standing = test.verdict, page.report.standing
+    if standing and test.metric == page.report.metric:
+        is_level = not {test.a, test.b}.isdisjoint(standing.level_with)
+        verdict = "inconclusive" if is_level else "better" if test.a == standing.leader else "worse"
+    if verdict == "inconclusive":
         return "? Cannot be told apart", "inconclusive"
-    is_ahead = (test.verdict == "better") == (test.b == page.leader.name)
+    is_ahead = (verdict == "better") == (test.b == page.leader.name)
     return ("▴ Ahead of the leader", "better") if is_ahead else ("▾ Behind the leader", "behind")

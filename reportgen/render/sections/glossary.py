@@ -12,6 +12,7 @@ class View(NamedTuple):
     entries: dict[str, Definition]
     has_averages: bool
     is_worked: bool
+    has_blanks: bool
 
 
 def view(page: Page) -> View:
@@ -19,5 +20,6 @@ def view(page: Page) -> View:
     return View(
         entries={key: definition for key, definition in definitions.items() if not definition.average_of},
         has_averages=any(definition.average_of for definition in definitions.values()),
+        has_blanks=any(definition.with_blanks for definition in definitions.values()),
         is_worked=any(definition.worked for definition in definitions.values()),
     )

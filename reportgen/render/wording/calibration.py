@@ -1,6 +1,6 @@
 """One plain sentence on whether a model's probabilities can be trusted."""
 
-from reportgen.evaluation import Diagnosis, Model
+from reportgen.evaluation import Calibration, Diagnosis, Model
 from reportgen.formatting import count, counted, percents, quoted, significant
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, name, say
@@ -16,20 +16,44 @@ def calibration_sentence(page: Page, model: Model) -> str:
 
 def unreliable_probabilities(page: Page, model: Model) -> Text | None:
     """For the verdict, and only where they are far off."""
-    if not page.findings(model, "far_off"):
+    if not (found := page.findings(model, "far_off")):
         return None
     whose = say("The probabilities of {}", name(model.name)) if len(page.models) > 1 else "Its probabilities"
-    points = significant(100 * (model.metrics["ece"].value or 0))
-    return say("{} cannot be taken at face value: they are off by {} points on average.", whose, points)
+    size = (found[0].evidence and found[0].evidence.value) or 0
+    how = (
+        f"are off by {significant(100 * size)} points on average" if found[0].metric else _off_by_a_factor(page, model)
+    )
+    return say("{} cannot be taken at face value: they {}.", whose, how)
+
+
+def _off_by_a_factor(page: Page, model: Model) -> str:
+    assert model.calibration is not None
+    rows, forecast, seen = _totals(model.calibration)
+    if model.calibration.of_absence:
+        forecast, seen = rows - forecast, rows - seen
+    if page.is_binary:
+        what = quoted(page.negative if model.calibration.of_absence else page.report.positive or "")
+    else:
+        what = "being wrong" if model.calibration.of_absence else "being right"
+    expected = counted(round(forecast), "such row") if forecast >= 1 else "less than one such row"
+    direction = "over" if forecast > seen else "under"
+    return f"{direction}-estimate the chance of {what}, forecasting {expected} against {count(round(seen))} seen"
+
+
+def _totals(calibration: Calibration) -> tuple[float, float, float]:
+    """The rows, the events that are forecast, and those seen."""
+    bins = calibration.bins
+    return (
+        sum(b.n for b in bins),
+        sum(b.n * b.predicted for b in bins),
+        sum(b.n * (b.observed.value or 0) for b in bins),
+    )
 
 
 def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     assert model.calibration is not None
-    bins = model.calibration.bins
-    rows = sum(b.n for b in bins)
-    stated, seen = percents(
-        sum(b.n * b.predicted for b in bins) / rows, sum(b.n * (b.observed.value or 0) for b in bins) / rows
-    )
+    rows, *events = _totals(model.calibration)
+    stated, seen = percents(*(own / rows for own in events))
     faults = (own for own in page.findings(model, "miscalibrated") if own.subject == [diagnosis])
     degree = next((DEGREES[own.importance] for own in faults), "")
     positive = quoted(page.report.positive or "")

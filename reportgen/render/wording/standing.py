@@ -1,6 +1,6 @@
 """Is the leader's lead real?"""
 
-from reportgen.evaluation import Comparison, Standing
+from reportgen.evaluation import Comparison, Scope, Standing, VsBaseline
 from reportgen.formatting import count, counted, p_value
 from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
@@ -12,8 +12,32 @@ def to_settle(rows: int | None) -> Text | None:
     return say("If the gap is real, about {} rows would show it.", count(rows)) if rows else None
 
 
-def luck(page: Page) -> str:
-    return "chance and the spread across repeats" if page.leader.repeats else "chance"
+def luck(page: Page, test: Comparison | VsBaseline) -> str:
+    """What could explain a gap that its test leaves open."""
+    if page.report.cross_validated:
+        return "chance and the training data that the folds share"
+    return "chance and the spread across repeats" if test.p_value == test.p_for_methods else "chance"
+
+
+def scope_of(page: Page, scope: Scope) -> Text | None:
+    """Whether a lead is that of these fitted models or of their methods, where the input can speak of both."""
+    fits = page.leader.repeats or page.leader.folds
+    if page.report.cross_validated:
+        return say("That allows for the training data that the folds share.")
+    if not fits or page.leader.vs_baseline.p_for_methods is None:
+        return None
+    if scope == "methods":
+        return say("Going by the {} repeats, it should hold for models that are trained again.", count(len(fits)))
+    text = "That is for these fitted models: the {} repeats do not show that it would hold if they were trained again."
+    return say(text, count(len(fits)))
+
+
+def selection(page: Page) -> Text | None:
+    if not (found := page.findings(page.leader, "flattered_by_selection")):
+        return None
+    fair = page.show(page.report.metric, found[0].evidence)
+    text = "Being the best of {} flatters it. Allowing for that, expect {} ({})."
+    return say(text, count(len(page.models)), fair.value, fair.interval)
 
 
 def comparison_of(page: Page, key: str, one: str, other: str) -> Comparison | None:
@@ -39,7 +63,7 @@ def lead_over_others(page: Page) -> Text | None:
     rows = fixed_and_broken(test, standing.leader)
     changes = f"it fixes {counted(rows[0], 'row')} and breaks {count(rows[1])}" if rows else ""
     if standing.established:
-        return _established(page, rivals[0], changes, test)
+        return joined(_established(page, rivals[0], changes, test), scope_of(page, standing.scope))
     for model in page.models:
         if model.name in (standing.leader, *rivals) and (lacking := page.report.leaves_out(model, page.report.metric)):
             text = "No winner is named: {} has no score for {}, so the figures rest on different rows."
@@ -53,7 +77,7 @@ def lead_over_others(page: Page) -> Text | None:
 
 
 def _established(page: Page, rival: str, changes: str, test: Comparison) -> Text:
-    p = p_value(test.p_adjusted)
+    p = p_value(test.p_value)
     if len(page.models) == 2:
         return say("Its lead over {} is established{} ({}).", name(rival), changes and f": {changes}", p)
     if not changes:
@@ -63,10 +87,11 @@ def _established(page: Page, rival: str, changes: str, test: Comparison) -> Text
 
 def _open(page: Page, standing: Standing, changes: str, test: Comparison) -> Text:
     rivals, needed = standing.level_with, standing.rows_to_settle
-    allowing = " among this many comparisons" if test.p_value < 1 - page.report.confidence else ""
     if len(rivals) > 1:
         who = names(rivals) if len(rivals) <= MOST_NAMED else f"{len(rivals)} other models"
         closest = say("If its lead over {} is real, about {} rows would show it.", name(rivals[0]), count(needed or 0))
-        return joined(say("It cannot be told apart from {}{}.", who, allowing), closest if needed else None)
-    why = f"{changes}, which {luck(page)} could explain" if changes else f"{luck(page)} could explain the gap"
-    return joined(say("Its lead over {} is not established: {}{}.", name(rivals[0]), why, allowing), to_settle(needed))
+        return joined(say("It cannot be told apart from {}.", who), closest if needed else None)
+    why = (
+        f"{changes}, which {luck(page, test)} could explain" if changes else f"{luck(page, test)} could explain the gap"
+    )
+    return joined(say("Its lead over {} is not established: {}.", name(rivals[0]), why), to_settle(needed))

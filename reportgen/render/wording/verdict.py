@@ -9,7 +9,7 @@ from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
 from reportgen.render.wording.calibration import unreliable_probabilities
 from reportgen.render.wording.slices import weak_slices
-from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, luck, to_settle
+from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, luck, scope_of, selection, to_settle
 from reportgen.render.wording.usefulness import cheapest, still_useful
 
 
@@ -21,7 +21,7 @@ class Conclusion:
 
 
 def verdict_of(page: Page) -> Conclusion:
-    body = [joined(_leader(page), _doubt(page)), lead_over_others(page), cheapest(page)]
+    body = [joined(_leader(page), _doubt(page)), joined(lead_over_others(page), selection(page)), cheapest(page)]
     if page.lead.by_rows_right:
         body += still_useful(page)
     body += [_losing_labels(page), weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
@@ -29,7 +29,7 @@ def verdict_of(page: Page) -> Conclusion:
     tone: Verdict = page.leader.vs_baseline.verdict
     if tone == "worse" and len(verdicts) > 1:
         tone = "inconclusive"
-    return Conclusion(tone, _headline(page), [sentence for sentence in body if sentence])
+    return Conclusion(tone, _headline(page), [sentence for sentence in body if sentence and sentence.plain])
 
 
 def best_rule(page: Page) -> str:
@@ -115,13 +115,15 @@ def _losing_labels(page: Page) -> Text | None:
 
 
 def _doubt(page: Page) -> Text | None:
-    """Why the leader's verdict is open."""
+    """Why the leader's verdict is open, or how far it reaches."""
     test, rule = page.leader.vs_baseline, page.report.baseline.best_rule
+    if test.verdict == "better" and test.scope == "fitted models" and not page.report.standing:
+        return scope_of(page, test.scope)
     value = page.leader.metrics[page.report.metric].value
     if test.verdict != "inconclusive" or value is None or rule.value is None or math.isclose(value, rule.value):
         return None
     gap = "that gap" if test.rival in (None, rule.label) else f"its gap to always predicting {quoted(test.rival or '')}"
     return joined(
-        say("{} could explain {} ({}).", luck(page).capitalize(), gap, p_value(test.p_value)),
+        say("{} could explain {} ({}).", luck(page, test).capitalize(), gap, p_value(test.p_value)),
         to_settle(test.rows_to_settle),
     )
