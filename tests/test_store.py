@@ -10,6 +10,8 @@ from helpers import ROOT, binary
 import reportgen
 from reportgen import InputError
 from reportgen.evaluation import FORMAT_VERSION
+from reportgen.render.page import Page
+from reportgen.render.wording.verdict import verdict_of
 from reportgen.store import schema
 
 FIXTURES = sorted((ROOT / "tests/fixtures").glob("*.json"))  # written by a release; never make these again
@@ -82,3 +84,19 @@ def test_an_impossible_value_is_refused_by_its_key(files, cancer, key, value):
     part[last] = value
     with pytest.raises(InputError, match=re.escape(f"`$.{key}`")):
         reportgen.load(files({"report.json": json.dumps(content)}))
+
+
+def test_version_1_gets_the_findings_that_a_new_report_has(files):
+    frame = binary(900, skill=2.5).assign(place=["north", "south", "west"] * 300)
+    frame = frame.assign(y_pred=frame.y_pred.where(frame.place != "west", 0), y_score=frame.y_score**0.2)
+    report = reportgen.evaluate(frame, slice="place", require="recall >= 0.9")
+    assert {own.kind for own in report.evaluation.findings} >= {"failed_requirement", "worse_than_rest", "far_off"}
+    old = {key: own for key, own in report.to_dict().items() if key != "findings"} | {"format_version": 1}
+    assert reportgen.load(files({"report.json": json.dumps(old)})).evaluation == report.evaluation
+
+
+@pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
+def test_a_stored_report_keeps_its_verdict(path):
+    conclusion = verdict_of(Page(reportgen.load(path).evaluation))
+    said = "".join(f"{sentence}\n" for sentence in (conclusion.headline, *conclusion.body))
+    assert said == path.with_suffix(".txt").read_text("utf-8")  # as the release that stored it worded it

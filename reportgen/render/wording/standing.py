@@ -16,7 +16,8 @@ def luck(page: Page, test: Comparison | VsBaseline) -> str:
     """What could explain a gap that its test leaves open."""
     if page.report.cross_validated:
         return "chance and the training data that the folds share"
-    return "chance and the spread across repeats" if test.p_value == test.p_for_methods else "chance"
+    allows_for_repeats = page.leader.repeats and test.p_for_methods in (None, test.p_value)
+    return "chance and the spread across repeats" if allows_for_repeats else "chance"
 
 
 def scope_of(page: Page, scope: Scope) -> Text | None:
