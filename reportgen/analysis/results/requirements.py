@@ -126,7 +126,8 @@ class _Rule:
             end = min(ends) if at_least else max(ends)
             passed = (end == level and match["sign"].endswith("=")) or (end > level if at_least else end < level)
             value, worst, _ = _shown(metric, found.value, end, level)
-            remarks = " across folds" * (wider is not estimate) + ", by a rough interval" * estimate.rough
+            remarks = ", allowing for cross-validation" * (wider is not estimate)
+            remarks += ", by a rough interval" * estimate.rough
             return passed, f"{title} is {value}, and could be as {'low' if at_least else 'high'} as {worst}{remarks}"
 
         return test

@@ -1,4 +1,4 @@
-"""Clusters. Weighted, grouped or repeated rows carry less of it than their number suggests.
+"""Clusters. Weighted, grouped or repeated rows carry less evidence than their number suggests.
 
 A design effect is the factor by which that inflates a variance. Weight divided by it counts as plain rows.
 """

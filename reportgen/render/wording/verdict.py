@@ -21,7 +21,7 @@ class Conclusion:
 
 
 def verdict_of(page: Page) -> Conclusion:
-    body = [joined(_leader(page), _doubt(page)), joined(lead_over_others(page), selection(page)), cheapest(page)]
+    body = [joined(_leader(page), _doubt(page)), lead_over_others(page), selection(page), cheapest(page)]
     if page.lead.by_rows_right:
         body += still_useful(page)
     body += [_losing_labels(page), weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
