@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 lazy import traceback
 
+from msgspec.structs import replace
+
 from reportgen.arguments import parse_arguments
 from reportgen.errors import InputError, OutputWarning
 from reportgen.formatting import counted, printable, quoted, shortened
@@ -121,7 +123,9 @@ COMMANDS = frozendict({"build": _build, "plan": _plan, "render": _render, "site"
 
 
 def _summary(report: Report, written: list[Path]) -> str:
-    return f"{report}\n\nWrote {', '.join(map(str, written))}"
+    """Without the failures, which go to standard error."""
+    met = [rule for rule in report.evaluation.requirements if rule.passed]
+    return f"{Report(replace(report.evaluation, requirements=met))}\n\nWrote {', '.join(map(str, written))}"
 
 
 @contextmanager

@@ -185,7 +185,7 @@ class VsBaseline(Record, frozen=True):
     rival: str | None  # the class of the constant rule that decided the verdict; null for class shares
     rows_to_settle: Natural | None
     above_chance: list[str] = []  # where the verdict is no win: which of balanced accuracy and ROC AUC are
-    scope: Scope = "fitted models"
+    scope: Scope | None = None
     p_for_methods: Share | None = None  # with folds or repeats
 
 
@@ -344,7 +344,7 @@ class Standing(Record, frozen=True):
     level_with: list[str]  # the best model is the leader or among these, at the report's confidence
     rows_to_settle: Natural | None
     allowing_for_selection: Estimate | None = None  # the leader's lead metric, given that it was picked as the best
-    scope: Scope = "fitted models"
+    scope: Scope | None = None
 
 
 class Requirement(Record, frozen=True):

@@ -79,7 +79,8 @@ def _cheaper(report: Evaluation) -> Iterator[Finding]:
 
 def _selection(report: Evaluation) -> Iterator[Finding]:
     leader, standing = report.ranked[0], report.standing
-    fair = standing.allowing_for_selection if standing and not standing.established else None
+    was_picked = standing and not standing.established and report.ranked[-1].rank > 1
+    fair = standing.allowing_for_selection if standing and was_picked else None
     own = leader.metrics[report.metric].defined
     if own and fair and fair.value is not None and abs(own.value - fair.value) > FLATTERED * (own.high - own.low):
         yield Finding("flattered_by_selection", leader.name, "moderate", [], report.metric, fair, own.value)

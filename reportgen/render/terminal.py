@@ -19,12 +19,13 @@ def summary(page: Page) -> str:
     notes = sorted(report.notes, key=lambda note: note.level != "warning")
     reading = _first(map(_reading, report.sources), MOST_SOURCES)
     reading += _first((f"{'Warning' if n.level == 'warning' else 'Note'}: {n.text}" for n in notes), MOST_NOTES)
-    met = _first((f"Met by {r.model}: {r.rule}; {r.reason}." for r in report.requirements if r.passed), MOST_NOTES)
+    rules = sorted(report.requirements, key=lambda rule: rule.passed)
+    outcomes = (f"{'Met' if r.passed else 'Failed'} by {r.model}: {r.rule}; {r.reason}." for r in rules)
     blocks = [
         _wrapped(reading),
         _wrapped([str(verdict.headline), *map(str, verdict.body)]),
         _table(page),
-        _wrapped(met),
+        _wrapped(_first(outcomes, MOST_NOTES)),
     ]
     return "\n\n".join(filter(None, blocks))
 

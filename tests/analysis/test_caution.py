@@ -212,12 +212,20 @@ def seeded(**errors):
     return frame.assign(y_true=truth[frame.id], **{name: truth[frame.id] ^ rows for name, rows in wrong.items()})
 
 
-def test_a_gap_within_the_spread_of_seeds_is_not_established():
+def test_models_with_different_seeds_get_welchs_test():
     errors = {"a": [100, 300, 500], "b": [200, 400, 600]}
-    report = evaluation(seeded(**errors))
+    frames = {name: seeded(a=counts).rename(columns={"pred_a": "y_pred"}) for name, counts in errors.items()}
+    frames["b"]["seed"] += 10
     welch = stats.ttest_ind(*(np.divide(counts, 2000) for counts in errors.values()), equal_var=False)
-    assert report.comparisons[0].p_value == pytest.approx(welch.pvalue, rel=0.02)
-    assert report.comparisons[0].difference.defined[1:] == pytest.approx(welch.confidence_interval(), rel=0.02)
+    assert evaluation(frames).comparisons[0].p_value == pytest.approx(welch.pvalue, rel=0.02)
+
+
+def test_a_gap_within_the_spread_of_seeds_is_not_established():
+    errors = {"a": [100, 300, 500], "b": [600, 400, 200]}
+    report = evaluation(seeded(**errors))
+    paired = stats.ttest_rel(*(np.divide(counts, 2000) for counts in errors.values()))
+    assert report.comparisons[0].p_value == pytest.approx(paired.pvalue, rel=0.02)
+    assert report.comparisons[0].difference.defined[1:] == pytest.approx(paired.confidence_interval(), rel=0.02)
     assert (report.standing.established, report.standing.rows_to_settle) == (False, None)
     assert evaluation(seeded(a=[295, 300, 305], b=[395, 400, 405])).standing.established
 

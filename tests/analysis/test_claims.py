@@ -117,10 +117,19 @@ def seeded(*errors):
 
 def test_a_second_seed_that_agrees_does_not_weaken_a_lead():
     assert evaluation(seeded((100, 150))).standing.established
-    two = evaluation(seeded((100, 150), (120, 170)), require="beats b", candidate="a")
+    two = evaluation(seeded((100, 150), (120, 190)), require="beats b", candidate="a")
     assert (two.standing.established, two.standing.scope, two.failures) == (True, "fitted models", [])
     assert "as fitted" in two.requirements[0].reason
-    assert "That is for these fitted models: the 2 repeats do not show" in verdict(seeded((100, 150), (120, 170)))
+    assert "That is for these fitted models: the 2 repeats do not show" in verdict(seeded((100, 150), (120, 190)))
+
+
+def test_seeds_that_move_both_models_alike_speak_for_the_method():
+    standing = evaluation(seeded(*((errors, errors + 50) for errors in (50, 130, 210, 290, 370)))).standing
+    assert (standing.established, standing.scope) == (True, "methods")
+
+
+def test_a_lead_that_one_seed_reverses_is_not_established():
+    assert not evaluation(seeded((50, 250), (150, 125), (151, 125))).standing.established
 
 
 def test_enough_seeds_speak_for_the_method():
@@ -145,6 +154,35 @@ def test_stratified_weights_get_their_linearised_variance(key):
     report = evaluation(y_true=truth, y_score=np.where(truth ^ wrong, 0.9, 0.1), weight=weights)
     error = np.linalg.norm(weights * (losses - weights @ losses))
     assert 1 <= half_width(report.models[0].metrics[key]) / (Z * error) < 1.1
+
+
+def test_weighted_precision_leaves_room_for_an_unseen_heavy_false_alarm():
+    truth = np.arange(1000) < 500
+    report = evaluation(y_true=truth, y_pred=np.arange(1000) < 200, weight=np.where(truth, 0.03, 0.97))
+    false_alarms = 500 * stats.binomtest(0, 500).proportion_ci(method="wilson").high
+    assert report.models[0].metrics["precision"].low == pytest.approx(6 / (6 + 0.97 * false_alarms), abs=0.05)
+
+
+def test_selection_allows_for_the_folds_and_no_number_of_rows_is_promised():
+    rng = np.random.default_rng(0)
+    errors = {f"m{n}": np.flatnonzero(rng.random(2000) < np.repeat(rng.normal(0.2, 0.04, 5), 400)) for n in range(8)}
+    frame = wrong_at(2000, **errors).assign(fold=np.arange(2000) // 400)
+    folded, plain = (evaluation(frame, fold=fold).standing for fold in ("fold", "none"))
+    assert folded.allowing_for_selection.high > max(0.2, plain.allowing_for_selection.high)
+    assert folded.rows_to_settle is None
+
+
+def test_identical_models_flatter_none():
+    assert "flatters" not in verdict(wrong_at(a=[], b=[]))
+
+
+def test_events_that_are_never_forecast_are_far_off():
+    report = evaluation(y_true=np.arange(20_000) < 90, y_score=np.random.default_rng(0).random(20_000) * 1e-11)
+    assert "far_off" in [finding.kind for finding in report.findings]
+
+
+def test_a_printed_report_names_its_failures():
+    assert "Failed by" in str(reportgen.evaluate(wrong_at(a=range(200)), require="accuracy >= 0.85"))
 
 
 def test_heavy_rows_without_a_mistake_leave_room_for_one():

@@ -14,6 +14,7 @@ from reportgen.analysis.metrics.declaration import LabelMetric, Metric
 from reportgen.analysis.stats.intervals import Uncertain, z_score
 from reportgen.analysis.study import Study
 from reportgen.evaluation import Estimate, Spread
+from reportgen.predictions import Floats
 
 SAME_ROWS = 0.9  # folds that each have this share of the test rows are repeats by another name
 FINEST_P = 1e-12  # a smaller p may only be the least that its test resolves
@@ -49,23 +50,29 @@ def allowing_for_training(study: Study, metric: Metric, gap: Difference, *models
     if (own := gap.estimate.defined) is None:
         return gap
     if ratio := max(_test_to_training(study, model) for model in models):
-        values = _gaps_by_fold(study, metric, gap, models)
-        wider = _widened(gap, _shared_training(values, ratio, gap.estimate, study.alpha), study.alpha)
+        gaps = _gaps_by("fold", study, metric, gap, models)
+        wider = _widened(gap, _shared_training(gaps, ratio, gap.estimate, study.alpha), study.alpha)
         return replace(wider, p_for_methods=wider.p_value)
-    spreads = [model.spread(metric, "repeat") or model.spread(metric, "fold") for model in models]
-    if not any(spreads):
+    kind = "repeat" if any(model.spread(metric, "repeat") for model in models) else "fold"
+    if not any(spreads := [model.spread(metric, kind) for model in models]):
         return gap
-    wider = replace(_widened(gap, _across_repeats(spreads), study.alpha), z=0)  # more rows may never settle it
-    rivals = (model.value(metric) - sign * own.value for model, sign in zip(models, (1, -1), strict=False))
-    disagree = any(s and s.lowest <= rival <= s.highest and s.sd > 0 for s, rival in zip(spreads, rivals, strict=True))
-    return replace(wider if disagree else gap, p_for_methods=wider.p_value)
+    if len(gaps := _gaps_by(kind, study, metric, gap, models)) and not np.isnan(gaps).any():
+        training = Variance(float(gaps.var(ddof=1)) / len(gaps), len(gaps) - 1, is_of_repeats=True)
+        lowest, highest = gaps.min(), gaps.max()
+    else:  # each side's repeats against the other side's mean
+        training = _of_unpaired(spreads)
+        sides = [(side, sign) for side, sign in zip(spreads, (1, -1), strict=False) if side]
+        shifts = [sign * (end - side.mean) for side, sign in sides for end in (side.lowest, side.highest)]
+        lowest, highest = own.value + min(shifts), own.value + max(shifts)
+    wider = _widened(gap, training, study.alpha)
+    return replace(wider if lowest <= 0 <= highest else gap, p_for_methods=wider.p_value)
 
 
 def across_folds(study: Study, metric: Metric, model: Cohort, estimate: Estimate) -> Estimate:
     """A model's own figure, for a claim about its level."""
     if not (ratio := _test_to_training(study, model)):
         return estimate
-    values = [part.cohort.value(metric) for part in model.parts_by("fold")]
+    values = np.array([part.cohort.value(metric) for part in model.parts_by("fold")])
     wider = _wider(estimate, _shared_training(values, ratio, estimate, study.alpha), study.alpha).defined
     return Estimate(*np.clip(wider, *metric.range).tolist()) if wider else estimate
 
@@ -81,16 +88,14 @@ def _test_to_training(study: Study, model: Cohort) -> float:
     return min(tested / (1 - tested), 1) if tested < SAME_ROWS else 0
 
 
-def _gaps_by_fold(study: Study, metric: Metric, gap: Difference, models: Sequence[Cohort]) -> list[float]:
-    """None, unless both sides have the same folds."""
-    first, *others = ({part.value: part.cohort for part in model.parts_by("fold")} for model in models)
+def _gaps_by(kind: str, study: Study, metric: Metric, gap: Difference, models: Sequence[Cohort]) -> Floats:
+    """In each fold or repeat. Empty, unless both sides have the same ones."""
+    first, *others = ({part.value: part.cohort for part in model.parts_by(kind)} for model in models)
     if not others:
-        return [fold.value(metric) - _baseline_value(study, metric, gap, fold) for fold in first.values()]
-    if first.keys() != others[0].keys():
-        return []
-    pairs = [(fold, others[0][name]) for name, fold in first.items()]
+        return np.array([part.value(metric) - _baseline_value(study, metric, gap, part) for part in first.values()])
+    pairs = [(part, others[0][name]) for name, part in first.items()] if first.keys() == others[0].keys() else []
     are_alike = all(np.allclose(a.tally.actual, b.tally.actual) for a, b in pairs)
-    return [a.value(metric) - b.value(metric) for a, b in pairs] if are_alike else []
+    return np.array([a.value(metric) - b.value(metric) for a, b in pairs if are_alike])
 
 
 def _baseline_value(study: Study, metric: Metric, gap: Difference, fold: Cohort) -> float:
@@ -99,15 +104,14 @@ def _baseline_value(study: Study, metric: Metric, gap: Difference, fold: Cohort)
     return study.baseline(fold.tally.scored, True).value(metric) if fold.tally.scored.any() else math.nan
 
 
-def _shared_training(by_fold: Sequence[float], ratio: float, estimate: Estimate, alpha: float) -> Variance:
+def _shared_training(values: Floats, ratio: float, estimate: Estimate, alpha: float) -> Variance:
     """Nadeau and Bengio's term. Where the folds cannot show their spread, the rows' own variance stands in for it."""
-    values = np.array(by_fold, float)
     if len(values) > 1 and not np.isnan(values).any():
         return Variance(ratio * float(values.var(ddof=1)), len(values) - 1)
     return Variance((1 + ratio) * standard_error(estimate, alpha) ** 2, math.inf)
 
 
-def _across_repeats(spreads: Sequence[Spread | None]) -> Variance:
+def _of_unpaired(spreads: Sequence[Spread | None]) -> Variance:
     """Welch's, for the means of the repeats."""
     parts = [(own.sd**2 / own.count, own.count - 1) for own in spreads if own and own.sd > 1e-12]
     size = sum(part for part, _ in parts)
@@ -130,7 +134,7 @@ def _wider(estimate: Estimate, training: Variance, alpha: float) -> Estimate:
 def _widened(gap: Difference, training: Variance, alpha: float) -> Difference:
     if (own := gap.estimate.defined) is None or training.size < 1e-24:
         return gap
-    wider = replace(gap, estimate=_wider(gap.estimate, training, alpha))
+    wider = replace(gap, estimate=_wider(gap.estimate, training, alpha), z=0)  # more rows may never settle it
     if gap.p_value >= 1 or not own.value:
         return wider
     implied = abs(own.value) / z_score(gap.p_value)  # by the rows' own test

@@ -21,7 +21,7 @@ def effect_on(metric: LabelMetric, labels: LabelSample) -> Floats:
         part, whole = metric.ratio(labels.table_of(weight))
         return part, 0, whole
 
-    return labels.design_effect(shares)
+    return labels.design_effect(shares, of_predicted=metric.depends_on == "association")
 
 
 def estimate_labels(labels: LabelSample, metrics: Sequence[LabelMetric]) -> Metrics:
@@ -48,7 +48,7 @@ def estimate_labels(labels: LabelSample, metrics: Sequence[LabelMetric]) -> Metr
             return proportion(value, effective_rows).estimate(alpha)
         low, high = interval_of_draws(value, draws[metric.key], labels.task, alpha)
         if metric is ERRORS_AVOIDED and labels.task.positive is not None:
-            # Near a tie the sample's majority flatters the baseline, and the imagined mistake must not add to that.
+            # Near a tie the sample's majority flatters the baseline, and the prior's mistake must not add to that.
             high += max(value - float(np.nanmean(draws[metric.key])), 0)
         return Estimate.around(value, max(low, metric.range[0]), min(high, metric.range[1]))
 
@@ -73,7 +73,7 @@ def estimate_classes(labels: LabelSample, metrics: Sequence[LabelMetric]) -> lis
     draws = np.sort(labels.resample_classes(lambda c: np.stack([metric(c) for metric in drawn]), effect), axis=1)
     tail = int(alpha / 2 * draws.shape[1])
     for metric, rows in zip(drawn, draws, strict=True):
-        # The imagined mistake would rule out near perfection after a single real one: the upper end makes up for it.
+        # The prior's mistake would rule out near perfection after a single real one: the upper end makes up for it.
         shortfall = np.maximum(metric(counts) - rows.mean(axis=0), 0) if labels.task.positive is None else 0
         bounds[metric.key] = rows[tail], np.minimum(rows[-1 - tail] + shortfall, 1)
     per_class: list[Metrics] = [{} for _ in range(labels.task.classes)]

@@ -19,9 +19,7 @@ from reportgen.predictions import Codes, Floats, Mask
 
 SEED, DRAWS = 0, 2000
 BLOCK = 2**18  # numbers drawn at a time
-Shares = tuple[
-    Floats, Floats | float, Floats
-]  # weight that counts for, weight that counts against, and all in question
+Shares = tuple[Floats, Floats | float, Floats]  # the weight for, the weight against, and all in question
 
 
 @final
@@ -49,8 +47,11 @@ class LabelSample:
     def table_of(self, weight: Floats, model: int = 0) -> Table:
         return table_of_cells(self.outcomes[0], self.outcomes[model + 1], weight, self.task)
 
-    def design_effect(self, shares_of: Callable[[Floats], Shares]) -> Floats:
-        """For a share of rows, or a difference of two. `shares_of` sums weights whose last axis is the cell."""
+    def design_effect(self, shares_of: Callable[[Floats], Shares], of_predicted: bool = False) -> Floats:
+        """For a share of rows, or a difference of two. `shares_of` sums weights whose last axis is the cell.
+
+        A share `of_predicted` rows could have taken in any row, so a mistake that is yet unseen may be a heavy one.
+        """
         if self.clusters is None:
             return np.ones(())
         plus, minus, whole = shares_of(self.weight)
@@ -58,6 +59,7 @@ class LabelSample:
         mean = (plus - minus) / whole
         plus2, minus2, whole2 = shares_of(self._squares)
         row, plain = np.where(whole2 > 0, whole2 / whole, 1), plus + minus - mean**2 * whole
+        row = np.maximum(row, self.clusters.typical_row * of_predicted)
         spread = plus2 + minus2 - 2 * mean * (plus2 - minus2) + mean**2 * whole2
         if self._by_cluster is None:
             uneven = allowance_for_uneven(whole, whole2, shares_of(self._fourths)[2], self.alpha)

@@ -66,9 +66,9 @@ def _observed_over_expected(
     if of_absence := seen + forecast > rows:
         seen, forecast = rows - seen, rows - forecast
     share = proportion(seen / rows, rows / effect).estimate(alpha).defined
-    if share is None or forecast < 1e-9 * rows:
+    if share is None or max(seen, forecast) < 1e-9 * rows:
         return None, of_absence
-    return Estimate.around(*(own * rows / forecast for own in share)), of_absence
+    return Estimate.around(*(own / max(forecast / rows, 1e-12) for own in share)), of_absence
 
 
 def _binned(side: Histogram, edges: Floats) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.analysis.comparisons.training import across_folds
+from reportgen.analysis.comparisons.training import across_folds, is_cross_validated
 from reportgen.analysis.metrics.declaration import Metric
 from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION_SLOPE
 from reportgen.analysis.study import Study
@@ -155,9 +155,9 @@ class _Rule:
             doubt = ", which chance could explain" if gain > 0 and not passed else ""
             scope = self._for_fitted_models(passed, found[0].p_for_methods)
             return passed, f"{stands}{doubt} ({p_value(found[0].p_value)}){scope}"
-        return least >= -margin, (
-            f"{stands}, and at worst {worst} {'better' if least > 0 else 'worse'}; the margin is {allowed}"
-        )
+        at_worst = f"at worst {worst} {'better' if least > 0 else 'worse'}"
+        scope = " as fitted" * bool(model.repeats and not is_cross_validated(self.study))
+        return least >= -margin, f"{stands}, and {at_worst}{scope}; the margin is {allowed}"
 
 
 def _number(match: re.Match[str]) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.comparisons import compare, differences
 from reportgen.analysis.comparisons.differences import Difference
 from reportgen.analysis.comparisons.models import only_right
-from reportgen.analysis.comparisons.training import standard_error
+from reportgen.analysis.comparisons.training import across_folds, is_cross_validated, standard_error
 from reportgen.analysis.metrics.labels import ERROR_RATE
 from reportgen.analysis.metrics.scores import ROC_AUC
 from reportgen.analysis.stats.intervals import z_score
@@ -75,14 +75,19 @@ def _standing(study: Study, models: Sequence[Model], gaps: dict[Pair, Difference
 
 
 def _allowing_for_selection(study: Study, models: Sequence[Model], gaps: dict[Pair, Difference]) -> Estimate | None:
-    """The value loses its expected overstatement, and the unfavourable end moves out. The other end stays."""
+    """The value loses its expected overstatement, and the unfavourable end moves out. The other end stays.
+
+    It is about the fitted models, except under cross-validation, which has none.
+    """
     lead, alpha, z = study.lead, study.alpha, z_score(study.alpha)
-    estimates = {index: model.metrics[lead.key] for index, model in enumerate(models)}
+    estimates = {i: across_folds(study, lead, study.models[i], own.metrics[lead.key]) for i, own in enumerate(models)}
     if not (rivals := {index: own for index, estimate in estimates.items() if (own := estimate.defined)}):
         return None
     errors, gap_errors = np.array([standard_error(estimates[i], alpha) for i in rivals]), np.zeros((len(models),) * 2)
+    is_of_methods = is_cross_validated(study)
     for (a, b), gap in gaps.items():
-        gap_errors[a, b] = gap_errors[b, a] = standard_error(gap.on_rows or gap.estimate, alpha)
+        estimate = gap.estimate if is_of_methods else gap.on_rows or gap.estimate
+        gap_errors[a, b] = gap_errors[b, a] = standard_error(estimate, alpha)
     values = lead.sign * np.array([own.value for own in rivals.values()])
     draws = winners_errors(values, errors, gap_errors[np.ix_(list(rivals), list(rivals))])
     value, low, high = list(rivals.values())[values.argmax()]

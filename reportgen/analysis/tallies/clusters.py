@@ -95,12 +95,12 @@ def allowance_for_uneven(
 ) -> Floats:
     """What uneven weights add to the allowance of as many equal rows, which Wilson's interval does without."""
     effective, heavy = _sizes(weight, squares, fourths)
-    return _student(heavy, alpha) / _student(effective**2 / np.maximum(heavy, 1e-300), alpha)
+    return _student(heavy, alpha) / _student(effective * (effective / np.maximum(heavy, 1e-100)), alpha)
 
 
 def _sizes(weight: Any, squares: Any, fourths: Any) -> tuple[Floats, Floats]:
     """Kish's number of clusters, and the number that a variance rests on: a few heavy ones count as few."""
-    effective, heavy = weight**2 / np.maximum(squares, 1e-300), squares**2 / np.maximum(fourths, 1e-300)
+    effective, heavy = weight**2 / np.maximum(squares, 1e-100), squares**2 / np.maximum(fourths, 1e-200)
     return effective, np.maximum(heavy, np.minimum(effective, FEWEST_HEAVY))
 
 

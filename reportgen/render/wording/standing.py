@@ -6,6 +6,7 @@ from reportgen.render.page import Page
 from reportgen.render.wording import Text, joined, name, names, say
 
 MOST_NAMED = 3
+FEW_FOLDS = 3  # their spread is so unsure that even a wide gap may stay open
 
 
 def to_settle(rows: int | None) -> Text | None:
@@ -15,12 +16,13 @@ def to_settle(rows: int | None) -> Text | None:
 def luck(page: Page, test: Comparison | VsBaseline) -> str:
     """What could explain a gap that its test leaves open."""
     if page.report.cross_validated:
-        return "chance and the training data that the folds share"
+        folds = len(page.leader.folds)
+        return f"chance and the training data that {'the' if folds > FEW_FOLDS else 'so few'} folds share"
     allows_for_repeats = page.leader.repeats and test.p_for_methods in (None, test.p_value)
     return "chance and the spread across repeats" if allows_for_repeats else "chance"
 
 
-def scope_of(page: Page, scope: Scope) -> Text | None:
+def scope_of(page: Page, scope: Scope | None) -> Text | None:
     """Whether a lead is that of these fitted models or of their methods, where the input can speak of both."""
     fits = page.leader.repeats or page.leader.folds
     if page.report.cross_validated:
@@ -37,8 +39,9 @@ def selection(page: Page) -> Text | None:
     if not (found := page.findings(page.leader, "flattered_by_selection")):
         return None
     fair = page.show(page.report.metric, found[0].evidence)
-    text = "Being the best of {} flatters it. Allowing for that, expect {} ({})."
-    return say(text, count(len(page.models)), fair.value, fair.interval)
+    whose = " of these fitted models" if page.leader.repeats and not page.report.cross_validated else ""
+    text = "Being the best of {} flatters {}. Allowing for that, expect {} ({}){}."
+    return say(text, count(len(page.models)), name(page.leader.name), fair.value, fair.interval, whose)
 
 
 def comparison_of(page: Page, key: str, one: str, other: str) -> Comparison | None:
@@ -91,7 +94,11 @@ def _open(page: Page, standing: Standing, changes: str, test: Comparison) -> Tex
     if len(rivals) > 1:
         who = names(rivals) if len(rivals) <= MOST_NAMED else f"{len(rivals)} other models"
         closest = say("If its lead over {} is real, about {} rows would show it.", name(rivals[0]), count(needed or 0))
-        return joined(say("It cannot be told apart from {}.", who), closest if needed else None)
+        level = say("It cannot be told apart from {}.", who)
+        tests = (comparison_of(page, page.report.metric, standing.leader, rival) for rival in rivals)
+        if any(own and own.p_value < 1 - page.report.confidence for own in tests):  # it beats one, taken alone
+            level = say("Allowing for {} models having been tried, {} could still be the best.", len(page.models), who)
+        return joined(level, closest if needed else None)
     why = (
         f"{changes}, which {luck(page, test)} could explain" if changes else f"{luck(page, test)} could explain the gap"
     )
