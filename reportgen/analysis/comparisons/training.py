@@ -58,7 +58,7 @@ def allowing_for_training(study: Study, metric: Metric, gap: Difference, *models
         return gap
     if len(gaps := _gaps_by(kind, study, metric, gap, models)) and not np.isnan(gaps).any():
         training = Variance(float(gaps.var(ddof=1)) / len(gaps), len(gaps) - 1, is_of_repeats=True)
-        lowest, highest = gaps.min(), gaps.max()
+        lowest, highest = float(gaps.min()), float(gaps.max())
     else:  # each side's repeats against the other side's mean
         training = _of_unpaired(spreads)
         sides = [(side, sign) for side, sign in zip(spreads, (1, -1), strict=False) if side]
