@@ -37,10 +37,10 @@ def options() -> str:
 
 
 def metrics() -> str:
-    tasks = [(Task(2, 1), Options(cost_fn=1)), (Task(10), Options()), (Task(2, None, np.eye(2, dtype=bool)), Options())]
+    tasks = [(Task(2, 1), 1 - np.eye(2)), (Task(10), 1 - np.eye(10)), (Task(2, None, np.eye(2, dtype=bool)), None)]
     rows: dict[str, list[str]] = {}
-    for task, settings in tasks:
-        for key, metric in Catalogue.of(task, settings).all.items():
+    for task, costs in tasks:
+        for key, metric in Catalogue.of(task, Options(ordered=("a",) * (task.classes > 2)), costs).all.items():
             if not metric.average_of:
                 better = {True: "higher", False: "lower", None: ""}[metric.higher_is_better]
                 row = rows.setdefault(key, [f"`{key}`", metric.title, "", better, "yes" if metric.can_lead else "no"])

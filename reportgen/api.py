@@ -40,12 +40,15 @@ def plan(source: Any = None, *, y_true: Any = None, y_pred: Any = None, y_score:
 
 
 def _prepared(source: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict[str, Any]) -> tuple[Any, Options]:
+    if isinstance(held_out := options.get("validation"), Mapping) and "y_true" in held_out:
+        tables, _ = arrays_as_source(held_out["y_true"], held_out.get("y_pred"), held_out.get("y_score"), held_out)
+        options = options | {"validation": tables}
     if source is None:
         source, options = arrays_as_source(y_true, y_pred, y_score, options)
     elif any(array is not None for array in (y_true, y_pred, y_score)):
         raise InputError("Give a source or arrays, not both.", "To name columns, use truth=, pred= and score=.")
-    elif arrays := [name for name in ROW_OPTIONS if _is_array(options.get(name))]:
-        raise InputError(f"Beside a source, {arrays[0]}= names one of its columns.", "Arrays go with y_true=.")
+    elif misplaced := [name for name in ROW_OPTIONS if _is_array(options.get(name))]:
+        raise InputError(f"Beside a source, {misplaced[0]}= names one of its columns.", "Arrays go with y_true=.")
     parse_options(options)  # `output` and `format` are no options here, and must not be dropped in silence
     return source, parse_options(without_command_keys(with_settings(options, folders_of(source))))
 

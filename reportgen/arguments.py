@@ -82,7 +82,7 @@ def _add_options(command: argparse.ArgumentParser) -> Any:
     """Returns the group of output options."""
     groups: dict[str, Any] = {}
     for name, field in FIELDS.items():
-        title, help = field.metadata["group"], field.metadata["help"]
+        title, help = field.metadata["group"], field.metadata["help"].replace("%", "%%")
         if title not in groups:
             groups[title] = command.add_argument_group(title.lower())
         if field.type is bool:

@@ -34,6 +34,7 @@ FindingKind = Literal[
     "miscalibrated",
     "pays_off",
     "cheaper",
+    "cheaper_at_best_cut",
     "flattered_by_selection",
 ]
 Scope = Literal["fitted models", "methods"]  # what a claim is about. That on methods allows for training again.
@@ -145,6 +146,7 @@ class Design(Record, frozen=True):
     repeats: Count | None = None  # predictions per row
     clusters: Natural | None = field(default=None, name="units")  # groups, or rows that were repeated
     effective_rows: Count | None = None  # Kish's number of clusters
+    test_prevalence: Share | None = None  # where the classes are reweighted to the prevalence in use
 
 
 class Confusion(Record, frozen=True):
@@ -222,6 +224,21 @@ class Thresholds(Record, frozen=True):
     suggestions: list[Suggestion]
     scores: ScoreBins
     net_benefit: Curve | None
+    gains: Curve | None = None  # the share of the positives that is found, by the share of the rows that is flagged
+    targets_have_margins: bool = False  # otherwise a suggestion for a target just reaches it on these rows
+
+
+class OperatingPoint(Record, frozen=True):
+    """How a model's scores became its predictions. `threshold` is the cut to deploy, on the scale of `column`."""
+
+    threshold: float | None  # null beyond two classes, unless it is one given cut for all labels
+    rule: str
+    chosen_on: Literal["given", "validation", "cross-fit"]
+    column: str | None = None  # without one, the cut is of the positive class's probability
+    score_of: str | None = None  # the class whose score that is
+    flags: Literal["at_least", "at_most"] | None = None  # the side of the cut that is positive
+    as_option: float | None = None  # the same cut as --threshold takes it
+    by_label: list[float] = []  # multilabel, as --threshold takes them
 
 
 class CalibrationBin(Record, frozen=True):
@@ -305,6 +322,8 @@ class Model(Record, frozen=True):
     repeat_spread: dict[str, Spread] = {}
     mistakes: list[Mistake] = []
     unscored: Count = 0  # the rows that its score metrics leave out
+    operating_point: OperatingPoint | None = None  # where --threshold set one
+    referral: Curve | None = None  # the error on the other rows, by the share of the least sure that a person takes
 
 
 class Rule(Record, frozen=True):
@@ -396,6 +415,8 @@ class Evaluation(Record, frozen=True):
     author_notes: str = ""  # Markdown
     findings: list[Finding] = []
     cross_validated: bool = False  # then claims allow for the training data that the folds share
+    costs: list[list[float]] | None = None  # [actual][predicted]
+    sections: list[str] = []  # those to show, if not all
 
     def leaves_out(self, model: Model, key: str) -> float:
         """The rows that a model's metric does not cover."""

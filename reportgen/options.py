@@ -1,8 +1,8 @@
 """The one options type. The command line and the Python API are both derived from its fields."""
 
 import dataclasses
-import math
 import os
+import uuid
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,10 @@ from typing import Any, Literal, get_origin
 import msgspec
 
 from reportgen.errors import InputError, did_you_mean
+from reportgen.threshold_rules import ThresholdRule, parse_threshold_rules
 
-PATHS = ("truth_file", "plan", "notes", "templates", "config")
+PATHS = ("truth_file", "plan", "validation", "costs", "notes", "templates", "config")
+LISTS = ("classes", "ordered", "sections")  # given as A,B,C; or, for a name with a comma, by repeating the option
 ROW_OPTIONS = ("id", "slice", "fold", "repeat", "group", "weight", "show")  # in Python these can be arrays
 NO_COLUMN = "none"  # as a column option: do not look for such a column
 ALL_ROWS = "all"  # as --split
@@ -20,6 +22,14 @@ ALL_ROWS = "all"  # as --split
 
 def option(group: str, metavar: str, help: str, default: Any = None) -> Any:
     return dataclasses.field(default=default, metadata={"group": group, "metavar": metavar, "help": help})
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """What Python gives in place of a path. No two are equal, since the content may have changed."""
+
+    content: Any = dataclasses.field(compare=False, repr=False)
+    key: uuid.UUID = dataclasses.field(default_factory=uuid.uuid4)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +62,7 @@ class Options:
     matrix_rows: Literal["actual", "predicted"] | None = option(
         "Layout", "actual|predicted", "what the rows of a ready confusion matrix are"
     )
-    classes: tuple[str, ...] = option("Layout", "A,B,C", "the models' classes, in the order of nameless scores", ())
+    classes: tuple[str, ...] = option("Layout", "A,B,C", "the classes, in the order of nameless scores and shown", ())
     logits: bool = option("Layout", "", "the scores are logits: apply a sigmoid or softmax", False)
     common_rows: bool = option("Layout", "", "compare models on the ids that all of them have", False)
     multilabel: bool = option("Layout", "", "a row has several labels: delimited, or a column for each", False)
@@ -69,12 +79,19 @@ class Options:
     weight: str | None = option("Structure", "COLUMN", f"sample weights; '{NO_COLUMN}' if rows weigh the same")
 
     positive: str | None = option("Analysis", "LABEL", "the positive class of a binary task")
-    threshold: float | None = option("Analysis", "T", "predict the positive class where score >= T")
     metric: str | None = option("Analysis", "KEY", "the metric behind the ranking and the verdict")
     beta: float = option("Analysis", "B", "F-beta weighs recall B times as much as precision", 2.0)
-    cost_fn: float | None = option("Analysis", "X", "the cost of a miss (false negative)")
-    cost_fp: float | None = option("Analysis", "X", "the cost of a false alarm (false positive)")
     confidence: float = option("Analysis", "LEVEL", "the level of the intervals and tests", 0.95)
+
+    threshold: tuple[str, ...] = option(
+        "Decision", "RULE", "a number, 'best', 'recall >= 0.9' or 'flag 5%'; MODEL=RULE for one model; repeatable", ()
+    )
+    validation: tuple[str | InMemory, ...] = option("Decision", "INPUT", "rows to choose thresholds on; repeatable", ())
+    cost_fn: float | None = option("Decision", "X", "the cost of a miss (false negative)")
+    cost_fp: float | None = option("Decision", "X", "the cost of a false alarm (false positive)")
+    costs: str | InMemory | None = option("Decision", "FILE", "a matrix of costs, actual in rows")  # noqa: RUF009
+    prevalence: float | None = option("Decision", "P", "the share of positives in use, if the test set has another")
+    ordered: tuple[str, ...] = option("Decision", "A,B,C", "the classes are a scale, from the lowest", ())
 
     require: tuple[str, ...] = option(
         "Review", "RULE", "'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'; repeatable", ()
@@ -84,6 +101,8 @@ class Options:
     title: str | None = option("Output", "TEXT", "the report's title")
     notes: str | None = option("Output", "FILE.md", "your own context, in Markdown, shown under the verdict")
     show: tuple[str, ...] = option("Output", "COLUMN", "publish its cells beside the listed mistakes; repeatable", ())
+    class_name: tuple[str, ...] = option("Output", "LABEL=NAME", "show a class under this name; repeatable", ())
+    sections: tuple[str, ...] = option("Output", "A,B", "show only these sections after the verdict", ())
     templates: str | None = option("Output", "DIR", "templates, styles or a logo that override reportgen's")
     config: str | None = option("Output", "FILE", "a settings file, in place of reportgen.toml beside the results")
 
@@ -92,8 +111,13 @@ class Options:
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence < 1:
             raise InputError("--confidence must be at least 0.5 and below 1, such as 0.95.")
-        if self.threshold is not None and not math.isfinite(self.threshold):
-            raise InputError("--threshold must be a finite number.")
+        if self.costs and (self.cost_fn or self.cost_fp):
+            raise InputError("Give either --costs, or --cost-fn and --cost-fp.")
+        if self.prevalence is not None and not 1e-9 <= self.prevalence <= 1 - 1e-9:
+            raise InputError("--prevalence is a share between 0 and 1, such as 0.01 or 1%.")
+        if unfit := [text for text in self.class_name if not all(map(str.strip, text.partition("=")))]:
+            raise InputError(f"--class-name takes LABEL=NAME, not {unfit[0]!r}.")
+        parse_threshold_rules(self.threshold)
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
             raise InputError("--delimiter takes one character, or 'tab' or 'space'.")
         for name in ("beta", "cost_fn", "cost_fp"):
@@ -124,11 +148,16 @@ class Options:
         return None if self.weight == NO_COLUMN else self.weight
 
     @property
-    def costs(self) -> tuple[float, float] | None:
-        """The costs of a miss and of a false alarm. Where only one is given, the other is 1."""
-        if self.cost_fn is None and self.cost_fp is None:
-            return None
-        return self.cost_fn or 1.0, self.cost_fp or 1.0
+    def threshold_rules(self) -> dict[str | None, ThresholdRule]:
+        return parse_threshold_rules(self.threshold)
+
+    @property
+    def chooses_thresholds(self) -> bool:
+        return any(rule.kind != "given" for rule in self.threshold_rules.values())
+
+    @property
+    def class_names(self) -> dict[str, str]:
+        return {label.strip(): name.strip() for label, _, name in (text.partition("=") for text in self.class_name)}
 
     def arguments(self) -> Iterator[str]:
         """The options that shape the figures, as they would be typed. A path keeps its last part only."""
@@ -136,13 +165,28 @@ class Options:
             value = getattr(self, name)
             if value == field.default or name in ("templates", "config", "scheduler"):
                 continue
-            value = value if name not in PATHS else "plan.toml" if "\n" in value else Path(value).name
-            if name == "classes" and not any("," in label for label in value):
+            if name in LISTS and not any("," in label for label in value):
                 value = ",".join(value)
             for item in value if isinstance(value, tuple) else [value]:
                 yield flag(name)
-                if item is not True:
+                if name in PATHS:
+                    yield _last_part(name, item)
+                elif item is not True:
                     yield str(item).removesuffix(".0") if isinstance(item, float) else item
+
+
+def _last_part(name: str, given: str | InMemory) -> str:
+    if isinstance(given, InMemory) or "\n" in given:
+        return "plan.toml" if name == "plan" else f"{name}.csv"
+    model, path = named_path(given)
+    return f"{model}=" * bool(model) + Path(path).name
+
+
+def named_path(argument: str) -> tuple[str, str]:
+    """NAME=FILE in its two parts. A file that exists is taken whole, and has no name."""
+    name, equals, path = argument.partition("=")
+    is_named = equals and name and (os.sep not in name or os.path.exists(path))  # noqa: PTH110 - never raises
+    return (name, path) if is_named and not os.path.exists(argument) else ("", argument)  # noqa: PTH110
 
 
 FIELDS = frozendict({field.name: field for field in dataclasses.fields(Options)})
@@ -165,16 +209,28 @@ def _parse(name: str, value: Any) -> Any:
     if name not in FIELDS:
         raise InputError(f"There is no option {name!r}.{did_you_mean(name, FIELDS)}")
     kind = FIELDS[name].type
+    if name == "validation":
+        return tuple(map(_path_or_content, value if isinstance(value, list | tuple) else [value]))
+    if name == "costs":
+        return _path_or_content(value)
     if is_repeatable(name):
-        is_several = isinstance(value, Collection) and not isinstance(value, str)
+        value = [f"{key}={own}" for key, own in value.items()] if isinstance(value, Mapping) else value
+        is_several = (
+            isinstance(value, Collection) and not isinstance(value, str) and getattr(value, "shape", None) != ()
+        )
         items = tuple(map(str, value if is_several else [value]))
-        # A class with a comma in its name is given by repeating the option.
-        return tuple(map(str.strip, items[0].split(","))) if name == "classes" and len(items) == 1 else items
+        return tuple(map(str.strip, items[0].split(","))) if name in LISTS and len(items) == 1 else items
     if kind == str | None:
         return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
     is_number = kind in (float, float | None)
     try:
+        if name == "prevalence" and str(value).endswith("%"):
+            return float(value[:-1]) / 100
         return float(str(value)) if is_number else msgspec.convert(value, kind)
     except ValueError:
         expected = "a number" if is_number else FIELDS[name].metadata["metavar"] or "true or false"
         raise InputError(f"{flag(name)} takes {expected}, not {value!r}.") from None
+
+
+def _path_or_content(given: Any) -> str | InMemory:
+    return os.fspath(given) if isinstance(given, str | os.PathLike) else InMemory(given)

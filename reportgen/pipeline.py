@@ -18,12 +18,15 @@ lazy from reportgen.loader.infer.formats import encoding_of
 lazy from reportgen.loader.inputs import existing
 lazy from reportgen.loader.plan import Plan
 lazy from reportgen.passes import runner_for
+lazy from reportgen.render.sections import keys_of
 
 
 def evaluation_of(
     source: Any, options: Options, progress: Progress = silently, when: datetime | None = None
 ) -> Evaluation:
     created, author_notes = source_date() or when or datetime.now(UTC), _read_notes(options.notes)
+    if options.sections:
+        keys_of(options.sections)  # refuses a wrong name before any long work
     step = "Reading the results"
     progress(step, None)
     try:
@@ -40,7 +43,7 @@ def evaluation_of(
 
 def plan_of(source: Any, options: Options, progress: Progress = silently) -> Plan:
     """How the source is read. The options that are not about reading play no part."""
-    step, options = "Reading the results", replace(options, threshold=None, require=(), candidate=None)
+    step, options = "Reading the results", replace(options, require=(), candidate=None)
     progress(step, None)
     with runner_for(options.scheduler, lambda done: progress(step, done)) as runner, watching() as watch:
         return load(source, options, runner, watch, for_a_report=False).plan

@@ -43,6 +43,7 @@ class Rows:
     clusters: Codes | None = None  # rows of one cluster are one piece of evidence; a cluster never spans batches
     strata: Codes | None = None  # a column per `Strata`: the index of the row's value, or -1
     origins: Origins | None = None
+    keys: NDArray[np.uint64] | None = None  # a hash of each row's id or line, where thresholds are chosen
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -75,12 +76,24 @@ class Strata:
 
 
 @dataclass(frozen=True)
+class Score:
+    """How the input has a model's scores."""
+
+    scale: Literal["probability", "logit", "percent", "rank"]
+    of: str | None = None  # in a binary task, the class
+    column: str | None = None  # and the column, if one alone gives the positive class's score
+    is_flipped: bool = False  # it is the negative class's
+
+
+@dataclass(frozen=True)
 class Predictions:
     classes: tuple[str, ...]
     positive: int | None  # None unless the task is binary
     models: tuple[str, ...]
     batches: Batches  # the only way the analysis sees rows
     paired: bool  # whether entry i is the same test row for every model
+    scores: tuple[Score | None, ...]  # by model
+    class_shares: Floats  # of the weight, by outcome
     label_sets: Mask | None = None  # multilabel: the classes in each outcome
     strata: tuple[Strata, ...] = ()
     design: Design | None = None
@@ -88,3 +101,5 @@ class Predictions:
     sources: tuple[Source, ...] = ()
     notes: tuple[Note, ...] = ()
     arguments: tuple[str, ...] = ()  # the command line that reads these again, without absolute paths
+    costs: Floats | None = None  # [actual, predicted]
+    validation: Predictions | None = None  # other rows of these models, to choose thresholds on

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, did_you_mean
-from reportgen.options import FIELDS, NO_COLUMN, PATHS, Options, flag, parse_options
+from reportgen.options import FIELDS, NO_COLUMN, PATHS, Options, flag, is_repeatable, named_path, parse_options
 
 FILE_NAME = "reportgen.toml"
 COMMAND_KEYS = ("output", "format")  # these belong to writing a report, so the Python API has no use for them
 # Results may come from someone else, as in a pull request. Their settings must not run code, write, connect or publish.
 TRUSTED_KEYS = ("templates", "output", "scheduler", "show")
 # Nor may they decide which rows and models count, where the one who runs the command brings the rules or the truth.
-SELECTING_KEYS = ("weight", "count", "split", "missing", "common_rows", "sheet", "quoting", "plan", "candidate")
+WEIGHING_KEYS = ("weight", "count", "prevalence")
+SELECTING_KEYS = (*WEIGHING_KEYS, "split", "missing", "common_rows", "sheet", "quoting", "plan", "candidate")
 DEPENDENCE_KEYS = ("id", "group", "repeat", "model_column")  # as "none", these let a row count several times
 
 
@@ -49,8 +50,7 @@ def _objection(key: str, value: Any, folder: Path, given: Mapping[str, Any]) -> 
         return None
     if key in TRUSTED_KEYS:
         return f"cannot set {key!r}"
-    if key in PATHS:
-        path = Path(value)
+    for path in (Path(path_in(own)) for own in (value if isinstance(value, list) else [value]) if key in PATHS):
         if not all(_is_visible_in(folder, own) for own in (path, *(path.rglob("*") if path.is_dir() else ()))):
             return f"cannot point {key!r} at a hidden file, or outside its own folder"
         if key == "notes" and {path.suffix.lower(), path.resolve().suffix.lower()} != {".md"}:
@@ -77,7 +77,7 @@ def folders_of(source: Any) -> list[Path]:
 
 def path_in(argument: str) -> str:
     """The argument itself, or the FILE of NAME=FILE."""
-    return argument if os.path.exists(argument) else argument.partition("=")[2]  # noqa: PTH110 - never raises
+    return named_path(argument)[1]
 
 
 def without_command_keys(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,7 +99,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         if key not in known:
             raise InputError(f"{path}: there is no setting {key!r}.{did_you_mean(key, known)}")
         if key in (*PATHS, "output"):
-            settings[key] = _beside(path, key, value)
+            is_several = isinstance(value, list) and key in FIELDS and is_repeatable(key)
+            settings[key] = [_beside(path, key, own) for own in value] if is_several else _beside(path, key, value)
     try:
         parse_options(without_command_keys(settings))
     except InputError as error:
@@ -111,4 +112,6 @@ def _beside(file: Path, key: str, value: Any) -> str:
     """A path in a settings file is relative to that file."""
     if not isinstance(value, str) or "\0" in value:
         raise InputError(f"{file}: {key} must be a path, in quotes.")
-    return str(file.parent / value)
+    name, equals, path = value.rpartition("=") if key == "validation" else ("", "", value)
+    is_whole = (file.parent / value).exists() if equals else True
+    return str(file.parent / value) if is_whole else f"{name}={file.parent / path}"

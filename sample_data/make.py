@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -74,11 +74,26 @@ def abalone() -> None:
     save(results.drop(columns="prob_young").assign(**extra), "abalone/weighted logistic", "%.6g")
 
 
+def abalone_costs() -> None:
+    """Two models that are fitted on 40% of the animals. The rest are validation and test rows, half and half."""
+    data = load_abalone(as_frame=True)
+    truth = pd.Series(np.where(data.pop("rings") >= 15, "old", "young"))
+    features = pd.get_dummies(data)
+    train, rest = train_test_split(truth.index, train_size=0.4, stratify=truth, random_state=0)
+    models = {"logistic": logistic(), "bayes": GaussianNB()}
+    fitted = {name: model.fit(features.loc[train], truth[train]) for name, model in models.items()}
+    for split, rows in zip(("validation", "test"), train_test_split(rest, test_size=0.5, random_state=0), strict=True):
+        own = rows.sort_values()
+        scores = {f"{name}_prob_old": model.predict_proba(features.loc[own])[:, 0] for name, model in fitted.items()}
+        save(pd.DataFrame({"id": own, "y_true": truth[own], **scores}), f"abalone_costs/{split}", "%.6g")
+    save(pd.DataFrame({"actual": ["old", "young"], "old": [0, 1], "young": [8, 0]}), "abalone_costs/costs", "%g")
+
+
 def textbook() -> None:
     cells = [("yes", "yes", 35), ("yes", "no", 5), ("no", "yes", 10), ("no", "no", 50)]
     save(pd.DataFrame(cells, columns=["actual", "predicted", "count"]), "textbook/classifier", "%g")
 
 
 if __name__ == "__main__":
-    for make in (breast_cancer, digits, abalone, textbook):
+    for make in (breast_cancer, digits, abalone, abalone_costs, textbook):
         make()

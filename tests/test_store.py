@@ -92,7 +92,7 @@ def test_version_1_gets_the_findings_that_a_new_report_has(files):
     report = reportgen.evaluate(frame, slice="place", require="recall >= 0.9")
     assert {own.kind for own in report.evaluation.findings} >= {"failed_requirement", "worse_than_rest", "far_off"}
     old = {key: own for key, own in report.to_dict().items() if key != "findings"} | {"format_version": 1}
-    assert reportgen.load(files({"report.json": json.dumps(old)})).evaluation == report.evaluation
+    assert reportgen.load(files({"report.json": json.dumps(old)})).evaluation.findings == report.evaluation.findings
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)

@@ -1,10 +1,12 @@
-"""From predictions to an evaluation: `tallies`, `metrics`, `estimates`, `comparisons`, `results` and `findings`."""
+"""From predictions to an evaluation: `decisions`, `tallies`, `estimates`, `comparisons`, `results`, `findings`."""
 
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from reportgen.analysis.comparisons.training import is_cross_validated
+from reportgen.analysis.decisions.costs import with_costs
+from reportgen.analysis.decisions.operating_points import decide
 from reportgen.analysis.findings import findings_of
 from reportgen.analysis.results.assess import assess_baseline, assess_model, classes_worth_a_curve
 from reportgen.analysis.results.glossary import definitions
@@ -19,7 +21,9 @@ from reportgen.version import VERSION
 
 
 def analyse(predictions: Predictions, options: Options, created: datetime, author_notes: str = "") -> Evaluation:
-    study = Study(predictions, options)
+    predictions, points = decide(with_costs(predictions, options), options)
+    study = Study(predictions, options, points)
+    predictions = study.predictions
     curved = classes_worth_a_curve(study)
     places = ranks([cohort.value(study.lead) for cohort in study.models], study.lead.sign)
     models = [assess_model(study, cohort, rank, curved) for cohort, rank in zip(study.models, places, strict=True)]
@@ -54,5 +58,7 @@ def analyse(predictions: Predictions, options: Options, created: datetime, autho
         candidate=options.candidate,
         author_notes=author_notes,
         cross_validated=is_cross_validated(study),
+        costs=None if predictions.costs is None else predictions.costs.tolist(),
+        sections=list(options.sections),
     )
     return replace(report, findings=findings_of(report))

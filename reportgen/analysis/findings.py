@@ -21,7 +21,7 @@ def findings_of(report: Evaluation) -> list[Finding]:
     for model in report.models:
         for find in (_weak_slices, _losing_labels, _probabilities, _pays_off):
             findings += find(report, model)
-    return [*findings, *_cheaper(report), *_selection(report)]
+    return [*findings, *_cheaper(report), *_cheaper_at_best_cut(report), *_selection(report)]
 
 
 def _weak_slices(report: Evaluation, model: Model) -> Iterator[Finding]:
@@ -75,6 +75,18 @@ def _cheaper(report: Evaluation) -> Iterator[Finding]:
         model = next(own for own in report.ranked if own.name == min(costs, key=lambda name: costs[name].value))
         if costs[model.name].value < NOTABLY_CHEAPER * (reference := costs[leader.name].value):
             yield Finding("cheaper", model.name, "moderate", [leader.name], key, model.metrics[key], reference)
+
+
+def _cheaper_at_best_cut(report: Evaluation) -> Iterator[Finding]:
+    """A model may lead on cost only because its scores suit the cut that it has."""
+    key, leader = EXPECTED_COST, report.ranked[0]
+    if report.metric != key or all(own.operating_point and own.operating_point.rule == "best" for own in report.models):
+        return
+    at_best = {m.name: (m.thresholds.suggestions[0] if m.thresholds else m).metrics[key] for m in report.ranked}
+    cheapest = min(at_best, key=lambda name: round(at_best[name].value or 0, 12))
+    if cheapest != leader.name:
+        reference = at_best[leader.name].value
+        yield Finding("cheaper_at_best_cut", cheapest, "major", [leader.name], key, at_best[cheapest], reference)
 
 
 def _selection(report: Evaluation) -> Iterator[Finding]:

@@ -1,24 +1,27 @@
 """The passes over the rows, and what every later step needs from them."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
+from reportgen.analysis.decisions.prevalence import at_prevalence
 from reportgen.analysis.estimates.cohort import Cohort, Part
 from reportgen.analysis.estimates.covariances import BaselineOf, Product, SecondPass, Who
 from reportgen.analysis.estimates.score_sample import Key
 from reportgen.analysis.metrics import Catalogue
 from reportgen.analysis.metrics.declaration import LabelMetric, Metric
-from reportgen.analysis.metrics.labels import ERROR_RATE
+from reportgen.analysis.metrics.labels import ERROR_RATE, EXPECTED_COST
 from reportgen.analysis.metrics.scores import ROC_AUC
 from reportgen.analysis.tallies.baseline import baseline_rows, majority
-from reportgen.analysis.tallies.rows import ScoredByAll, Subset
+from reportgen.analysis.tallies.rows import Changed, Subset, scored_by_all
 from reportgen.analysis.tallies.tally import ModelTally, Tallier
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError
+from reportgen.evaluation import OperatingPoint
 from reportgen.formatting import quoted_list
 from reportgen.options import Options
 from reportgen.predictions import Floats, Mask, Predictions
@@ -27,14 +30,17 @@ MOST_SUBSET_RANKINGS = 5000  # classes times slices and folds, for a model's sco
 
 
 class Study:
-    def __init__(self, predictions: Predictions, options: Options) -> None:
+    def __init__(self, predictions: Predictions, options: Options, points: Mapping[int, OperatingPoint]) -> None:
+        self.as_tested, self.points = predictions, points
+        predictions = at_prevalence(predictions, options.prevalence)
         self.predictions, self.options, self.alpha = predictions, options, options.alpha
         self.names, self.classes = predictions.models, predictions.classes
-        self.task = Task(len(self.classes), predictions.positive, predictions.label_sets)
-        self.catalogue = Catalogue.of(self.task, options)
+        self.task = Task.of(predictions)
+        self.catalogue = Catalogue.of(self.task, options, predictions.costs)
         self.pairs = list(combinations(range(len(self.names)), 2)) if predictions.paired else []
         chosen = self.catalogue.lead(options.metric) if options.metric else None
-        resampled = isinstance(chosen, LabelMetric) and not chosen.is_by_rows_right
+        expected = chosen or self.catalogue.labels.get(EXPECTED_COST)
+        resampled = isinstance(expected, LabelMetric) and not expected.is_by_rows_right
         rankings = len(self.task.score_classes) * sum(len(strata.values) for strata in predictions.strata)
         self.tallier = Tallier(
             self.task,
@@ -56,7 +62,15 @@ class Study:
     @cached_property
     def scored_by_all(self) -> Study:
         """Where a model that lacks scores is compared. On its own rows, it would gain by skipping the hard ones."""
-        return Study(replace(self.predictions, batches=ScoredByAll(self.predictions.batches), strata=()), self.options)
+        batches = Changed(self.as_tested.batches, scored_by_all)
+        return Study(replace(self.as_tested, batches=batches, strata=()), self.options, self.points)
+
+    @cached_property
+    def calibrated(self) -> list[ModelTally]:
+        """Calibration is for the test set, whatever the prevalence in use."""
+        if self.options.prevalence is None:
+            return self.tally.models
+        return self.as_tested.batches.total(Tallier(self.task, self.tallier.means, subset_scores=False)).models
 
     @cached_property
     def class_sizes(self) -> Floats:
@@ -97,7 +111,8 @@ class Study:
 
     def _lead(self, chosen: Metric | None, models: list[Cohort]) -> Metric:
         labelled = [cohort.labels is not None for cohort in models]
-        chosen = chosen or self.catalogue.all[(ERROR_RATE if all(labelled) else ROC_AUC).key]
+        usual = EXPECTED_COST if EXPECTED_COST in self.catalogue.labels else ERROR_RATE.key
+        chosen = chosen or self.catalogue.all[usual if all(labelled) else ROC_AUC.key]
         if isinstance(chosen, LabelMetric):
             needs, has = "predicted labels", labelled
         elif chosen.family == "ranking":
@@ -109,7 +124,7 @@ class Study:
                 f"Ranking by {chosen.key} needs {needs}, and there are none for {quoted_list(lacking)}.",
                 "Name a score column with --score, add --logits for logits, or choose another --metric."
                 if all(labelled)
-                else "Add --threshold T to turn scores into labels, or choose another --metric.",
+                else "Add --threshold to turn scores into labels, or choose another --metric.",
             )
         return chosen
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 lazy from scipy import sparse
 
-from reportgen.predictions import Codes, Floats, Mask
+from reportgen.predictions import Codes, Floats, Mask, Predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,10 @@ class Task:
     classes: int
     positive: int | None = None
     label_sets: Mask | None = None
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Task:
+        return cls(len(predictions.classes), predictions.positive, predictions.label_sets)
 
     @property
     def kind(self) -> Literal["binary", "multiclass", "multilabel"]:

@@ -17,6 +17,7 @@ from reportgen.loader.read.files import FORMATS, File, split_name
 from reportgen.loader.read.frames import is_frame, parts_of_frame
 from reportgen.loader.read.parts import Parts
 from reportgen.loader.tables.table import Table
+from reportgen.options import named_path
 from reportgen.settings import FILE_NAME
 from reportgen.signatures import is_signed
 
@@ -97,11 +98,8 @@ def existing(path: str | os.PathLike[str]) -> File:
 
 
 def _split_argument(item: Any) -> tuple[Any, str | None]:
-    if isinstance(item, str) and not os.path.exists(item):  # noqa: PTH110
-        name, equals, path = item.partition("=")
-        if equals and name and (os.sep not in name or os.path.exists(path)):  # noqa: PTH110
-            return path, name
-    return item, None
+    name, path = named_path(item) if isinstance(item, str) else ("", item)
+    return path, name or None
 
 
 def _inputs(item: Any, name: str | None) -> Iterator[Input]:

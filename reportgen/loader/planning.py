@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from reportgen import limits
+from reportgen.errors import InputError
 from reportgen.evaluation import Note
 from reportgen.formatting import quoted
 from reportgen.loader.checks import TABLE_CHECKS, TASK_CHECKS
@@ -23,6 +24,7 @@ from reportgen.loader.read.files import NoTable
 from reportgen.loader.read.parts import Columns, Parts
 from reportgen.loader.read.sample import sample
 from reportgen.loader.tables.column import Column
+from reportgen.loader.tables.table import Table
 from reportgen.options import ALL_ROWS, NO_COLUMN, Options, flag
 from reportgen.passes import Runner
 
@@ -73,6 +75,12 @@ class Planner:
             (_shared, _options_apply, *TASK_RULES, *TASK_CHECKS, _gathered),
             task.noting(*folder.notes(), *(note for own in drafts for note in own.notes)),
         )
+
+    def table(self, source: Input) -> Table:
+        """All of a small input that holds no results, and to which no option applies."""
+        if isinstance(draft := self._opened(source, Options(), Plan(version=VERSION)), Question):
+            raise InputError(*draft.lines)
+        return source.parts(draft.layout).held(None, self.runner)
 
     def _opened(self, source: Input, options: Options, plan: Plan) -> Draft | Question:
         """A draft of its format, with its first rows."""

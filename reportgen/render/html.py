@@ -50,7 +50,14 @@ def compile_templates() -> None:
 
 
 def _fill(environment: jinja2.Environment, name: str, printed: bool, **context: Any) -> str:
-    return signed_html(formatting.printable(environment.get_template(name).render(printed=printed, **context)))
+    html = environment.get_template(name).render(printed=printed, **context)
+    return signed_html(formatting.printable(_without_dead_links(html)))
+
+
+def _without_dead_links(html: str) -> str:
+    """A link into a section that is left out becomes its text."""
+    places = set(re.findall(r' id="([^"]*)"', html))
+    return re.sub(r'<a href="#([^"]+)">(.*?)</a>', lambda link: link[0 if link[1] in places else 2], html)
 
 
 @cache

@@ -11,11 +11,12 @@ from reportgen.render.wording.verdict import best_rule
 
 HEADLINE_KEYS = frozendict(
     {
-        "binary": ("error_rate", "expected_cost", "recall", "precision", "specificity", "roc_auc", "average_precision"),
+        "binary": ("error_rate", "recall", "precision", "specificity", "roc_auc", "average_precision"),
         "multiclass": ("error_rate", "balanced_accuracy", "f1_macro", "mcc", "roc_auc", "average_precision"),
         "multilabel": ("error_rate", "hamming_loss", "f1_micro", "f1_macro", "roc_auc", "average_precision"),
     }
 )
+ASKED_FOR = ("expected_cost", "kappa_quadratic", "mae")  # only an option brings these
 MOST_KEYS = 5
 MOST_IN_SUMMARY = 10  # models
 
@@ -23,7 +24,7 @@ MOST_IN_SUMMARY = 10  # models
 def headline_keys(page: Page) -> list[str]:
     report = page.report
     first, *rest = HEADLINE_KEYS[report.task]
-    keys = [report.metric, first, *(["top5_accuracy"] if len(report.classes) > 20 else []), *rest]
+    keys = [report.metric, first, *ASKED_FOR, *(["top5_accuracy"] if len(report.classes) > 20 else []), *rest]
     return [key for key in dict.fromkeys(keys) if key in page.leader.metrics][:MOST_KEYS]
 
 

@@ -5,6 +5,7 @@ import re
 from reportgen import signatures
 from reportgen.render.leaderboard import MOST_IN_SUMMARY, leaderboard
 from reportgen.render.page import Page
+from reportgen.render.wording.terms import terms
 from reportgen.render.wording.verdict import verdict_of
 
 MOST_LINES = 8
@@ -32,7 +33,7 @@ def summary(page: Page) -> str:
         f"### {text(report.title)}",
         _first(checks),
         f"**{text(conclusion.headline)}** {text(conclusion.body[0])}",
-        *map(text, conclusion.body[1:]),
+        *map(text, (*conclusion.body[1:], *terms(page))),
         _first(warnings),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         text(" · ".join(facts)),

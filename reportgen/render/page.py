@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from reportgen.evaluation import Estimate, Evaluation, Finding, FindingKind, Metrics, Model
-from reportgen.formatting import counted, percent, quoted
+from reportgen.formatting import counted, exact, percent, quoted
 from reportgen.render import values
 from reportgen.render.looks import COLOURS, Look, short_names
 from reportgen.render.shortening import for_display
@@ -28,7 +28,8 @@ class Page:
         self.lead = report.definitions[report.metric]
         self.is_binary = report.task == "binary"
         self.level = f"{100 * report.confidence:g}%"
-        self.rows_noun = "weighted rows" if report.design and report.design.weight else "rows"
+        self.is_weighted = bool(report.design and (report.design.weight or report.design.test_prevalence))
+        self.rows_noun = "weighted rows" if self.is_weighted else "rows"
         self.class_nouns = ("label", "labels") if report.task == "multilabel" else ("class", "classes")
 
     @cached_property
@@ -54,6 +55,9 @@ class Page:
             facts.append(counted(len(report.classes), *self.class_nouns))
         else:
             facts.append(f"positive class {quoted(report.positive)} ({percent(self.share_of(report.positive))})")
+        cuts = {model.thresholds.in_use if model.thresholds else None for model in self.models}
+        if len(cuts) == 1 and (cut := cuts.pop()) is not None and not any(m.operating_point for m in self.models):
+            facts.append(f"threshold {exact(cut)}")
         if design and design.weight:
             facts.append(f"weighted by {quoted(design.weight)}")
         if design and design.group:
@@ -65,6 +69,13 @@ class Page:
     @property
     def negative(self) -> str:
         return next(label for label in self.report.classes if label != self.report.positive)
+
+    @property
+    def majority(self) -> str:
+        """The baseline's class, unless costs chose another."""
+        report = self.report
+        is_by_cost = report.metric == "expected_cost" and report.costs
+        return max(report.classes, key=self.share_of) if is_by_cost else report.baseline.label
 
     def share_of(self, label: str) -> float:
         return self.report.class_counts[self.report.classes.index(label)] / self.report.n

@@ -7,6 +7,7 @@ from reportgen.evaluation import Source
 from reportgen.formatting import counted, listed
 from reportgen.render.leaderboard import MOST_IN_SUMMARY, leaderboard
 from reportgen.render.page import Page
+from reportgen.render.wording.terms import terms
 from reportgen.render.wording.verdict import verdict_of
 
 WIDTH = 110
@@ -23,7 +24,7 @@ def summary(page: Page) -> str:
     outcomes = (f"{'Met' if r.passed else 'Failed'} by {r.model}: {r.rule}; {r.reason}." for r in rules)
     blocks = [
         _wrapped(reading),
-        _wrapped([str(verdict.headline), *map(str, verdict.body)]),
+        _wrapped([str(verdict.headline), *map(str, (*verdict.body, *terms(page)))]),
         _table(page),
         _wrapped(_first(outcomes, MOST_NOTES)),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.options import Options
+from reportgen.options import Options, named_path
 from reportgen.pipeline import source_date
 from reportgen.render.html import OWN_TEMPLATES
 from reportgen.render.pdf import has_pango
@@ -21,11 +21,15 @@ def tools_key(formats: list[str] | None, templates: str | None) -> str:
 
 
 def run_key(run: Run, options: Options, tools: str) -> str:
-    named = [Path(path) for path in (options.truth_file, options.notes, options.plan) if path and "\n" not in path]
-    hashes = [_content_hash(files_under(path) if path.is_dir() else [path], path.parent) for path in named]
-    plan = options.plan if "\n" in (options.plan or "") else None  # its text, from Python
-    placeless = replace(options, truth_file=None, notes=None, plan=plan, templates=None, config=None)
-    return _key(tools, run.name, placeless, hashes, _content_hash(run.files, run.path))
+    given = (options.truth_file, options.notes, options.plan, options.costs, *options.validation)
+    paths = [own for own in given if isinstance(own, str) and "\n" not in own]
+    named = [(name, Path(path)) for name, path in map(named_path, paths)]
+    hashes = [(name, _content_hash(files_under(own) if own.is_dir() else [own], own.parent)) for name, own in named]
+    held = [own for own in given if own not in paths]  # from Python: a plan's text, or a frame
+    placeless = replace(
+        options, truth_file=None, notes=None, plan=None, costs=None, validation=(), templates=None, config=None
+    )
+    return _key(tools, run.name, placeless, held, hashes, _content_hash(run.files, run.path))
 
 
 def _key(*parts: object) -> str:

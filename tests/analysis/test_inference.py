@@ -179,7 +179,7 @@ def test_every_suggested_threshold_is_the_best_and_can_be_typed_back_in(threshol
     found = evaluation(frame, cost_fn=4, threshold=threshold).models[0].thresholds
     flagged = frame.y_score.to_numpy() >= frame.y_score.to_numpy()[:, None]
     tp, fp = flagged @ frame.y_true, flagged @ (1 - frame.y_true)
-    fn, recall, precision = frame.y_true.sum() - tp, tp / frame.y_true.sum(), tp / (tp + fp)
+    fn, recall = frame.y_true.sum() - tp, tp / frame.y_true.sum()
     best = {(s.goal, s.metric, s.target): s for s in found.suggestions}
     assert found.in_use == (threshold or 0.5)
     assert best["best", "f1", None].metrics["f1"].value == pytest.approx((2 * tp / (2 * tp + fp + fn)).max())
@@ -188,11 +188,10 @@ def test_every_suggested_threshold_is_the_best_and_can_be_typed_back_in(threshol
     )
     youden = best["youden", "balanced_accuracy", None].metrics
     assert youden["recall"].value + youden["specificity"].value - 1 == pytest.approx((recall - fp / fp.max()).max())
-    assert best["precision", "precision", 0.9].metrics["recall"].value == pytest.approx(recall[precision >= 0.9].max())
-    assert best["recall", "recall", 0.95].metrics["specificity"].value == pytest.approx(
-        1 - fp[recall >= 0.95].min() / fp.max()
-    )
-    for suggestion in found.suggestions:
+    missed = max(k for k in range(tp.max()) if stats.binom.cdf(k, tp.max(), 0.05) <= 0.1)
+    assert best["recall", "recall", 0.95].metrics["recall"].value == pytest.approx(1 - missed / tp.max())
+    assert best["recall", "recall", 0.99].threshold is None
+    for suggestion in (own for own in found.suggestions if own.threshold is not None):
         again = evaluation(frame, threshold=suggestion.threshold).models[0].metrics
         assert all(again[key] == suggestion.metrics[key] for key in ("recall", "specificity"))
 

@@ -85,6 +85,8 @@ def test_binary(seed, rows, digits, cut, weighted):
         "fnr": 1 - recall,
         "fpr": 1 - specificity,
         "prevalence": prevalence,
+        "selection_rate": np.average(predicted, weights=w),
+        "lift": sk.precision_score(truth, predicted, **settings) / prevalence,
         "f1": sk.f1_score(truth, predicted, **settings),
         "fbeta": sk.fbeta_score(truth, predicted, beta=2, **settings),
         "expected_cost": np.average((truth != predicted) * np.where(truth, 3, 0.5), weights=w),

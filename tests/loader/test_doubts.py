@@ -22,7 +22,7 @@ def test_an_id_that_repeats_takes_an_answer(files, name):
     for arguments in ({"source": frame}, {"source": "r.csv", "truth_file": "t.csv"}):
         with pytest.raises(InputError, match=f"--group '{name}'.*--group none"):
             evaluation(**arguments)
-        assert evaluation(**arguments, group=name).design.units == 30
+        assert evaluation(**arguments, group=name).design.clusters == 30
     assert evaluation(frame, group="none").models == evaluation(ROWS).models
 
 

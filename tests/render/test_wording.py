@@ -116,7 +116,7 @@ CASES = [
     (
         wrong_on(**{name: range(n, 400, 11) for n, name in enumerate("abcdefgh")}),
         {},
-        r"best of 8 flatters it. .* expect 1",
+        r"best of 8 flatters \w+. .* expect 1",
     ),
     (
         wrong_on(a=range(9), b=range(9)),

@@ -56,7 +56,8 @@ def constant_rules(metric: LabelMetric, labels: LabelSample) -> list[tuple[Mask,
     by_size = np.argsort(-c.actual, kind="stable")
     if task.label_sets is None:
         present = [int(label) for label in by_size if c.actual[label] or task.classes == 2]
-        rules = [task.classes_in(label) for label in (*present[:CONTENDERS], present[-1])]
+        tried = by_size if metric.depends_on == "cells" else (*present[:CONTENDERS], present[-1])
+        rules = [task.classes_in(label) for label in tried]
     else:  # the most frequent labels, however many; and the rarest, which specificity favours
         sizes = np.unique(np.r_[0:50, np.linspace(0, task.classes, 50).astype(int), (c.actual > c.others).sum()])
         rules = [np.argsort(by_size) < size for size in sizes[sizes <= task.classes]]

@@ -17,6 +17,7 @@ from reportgen.evaluation import Estimate, Spread
 from reportgen.predictions import Floats
 
 SAME_ROWS = 0.9  # folds that each have this share of the test rows are repeats by another name
+CROSS_FITTING = 0.4  # of the rows' variance, which a cross-fitted cut adds where it is noise; set by simulation
 FINEST_P = 1e-12  # a smaller p may only be the least that its test resolves
 
 
@@ -49,6 +50,7 @@ def allowing_for_training(study: Study, metric: Metric, gap: Difference, *models
     """
     if (own := gap.estimate.defined) is None:
         return gap
+    gap = _widened(gap, _of_cross_fitting(study, metric, gap.estimate, models), study.alpha)
     if ratio := max(_test_to_training(study, model) for model in models):
         gaps = _gaps_by("fold", study, metric, gap, models)
         wider = _widened(gap, _shared_training(gaps, ratio, gap.estimate, study.alpha), study.alpha)
@@ -75,6 +77,13 @@ def across_folds(study: Study, metric: Metric, model: Cohort, estimate: Estimate
     values = np.array([part.cohort.value(metric) for part in model.parts_by("fold")])
     wider = _wider(estimate, _shared_training(values, ratio, estimate, study.alpha), study.alpha).defined
     return Estimate(*np.clip(wider, *metric.range).tolist()) if wider else estimate
+
+
+def _of_cross_fitting(study: Study, metric: Metric, estimate: Estimate, models: Sequence[Cohort]) -> Variance:
+    """Choosing a cut is training too, and the parts choose each other's."""
+    points = (study.points.get(model.model) for model in models)
+    applies = isinstance(metric, LabelMetric) and any(own and own.chosen_on == "cross-fit" for own in points)
+    return Variance(applies * CROSS_FITTING * standard_error(estimate, study.alpha) ** 2, math.inf)
 
 
 def is_cross_validated(study: Study) -> bool:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.analysis.metrics import labels, scores
+from reportgen.analysis.metrics import cells, labels, scores
 from reportgen.analysis.metrics.declaration import AVERAGES, LabelMetric, MeanMetric, Metric, RankingMetric
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError, did_you_mean
 from reportgen.evaluation import Average
 from reportgen.options import Options
+from reportgen.predictions import Floats
 
 OVERALL = (
     labels.ACCURACY,
@@ -20,7 +21,7 @@ OVERALL = (
 )
 MULTILABEL = (labels.EXACT_MATCH, labels.ERROR_RATE, labels.ERRORS_AVOIDED, labels.HAMMING_LOSS)
 PER_CLASS = (labels.PRECISION, labels.RECALL, labels.SPECIFICITY, labels.F1)
-BINARY_ONLY = (labels.NPV, labels.FPR, labels.FNR, labels.PREVALENCE)
+BINARY_ONLY = (labels.NPV, labels.FPR, labels.FNR, labels.PREVALENCE, labels.SELECTION_RATE, labels.LIFT)
 RANKING = (scores.ROC_AUC, scores.AVERAGE_PRECISION)
 LOSSES = (scores.LOG_LOSS, scores.BRIER)
 CALIBRATION = (scores.BRIER_SKILL, scores.ECE, scores.CALIBRATION_SLOPE, scores.CALIBRATION_INTERCEPT)
@@ -34,16 +35,15 @@ class Catalogue:
     means: dict[str, MeanMetric]
 
     @classmethod
-    def of(cls, task: Task, options: Options) -> Catalogue:
+    def of(cls, task: Task, options: Options, costs: Floats | None) -> Catalogue:
         per_class = [*PER_CLASS, labels.f_score(options.beta)]
-        if options.costs and task.positive is None:
-            raise InputError(f"--cost-fn and --cost-fp need a binary task, and this one is {task.kind}.")
         of_labels, means = list(OVERALL), list(LOSSES)
+        of_labels += [] if costs is None else [cells.expected_cost(costs, task.positive)]
+        of_labels += cells.of_a_scale(task.classes) if options.ordered else []
         ranking = [(scores.averaged(m, average), m.key, average) for m in RANKING for average in AVERAGES]
         multilabel = task.kind == "multilabel"
         averages = [labels.averaged(metric, average, multilabel) for metric in per_class for average in AVERAGES]
         if task.positive is not None:
-            of_labels += [labels.expected_cost(*options.costs, task.positive)] if options.costs else []
             of_labels += [labels.for_class(metric, task.positive) for metric in (*per_class, *BINARY_ONLY)]
             ranking = [(metric, metric.key, "macro") for metric in RANKING]
         elif multilabel:
@@ -77,8 +77,10 @@ class Catalogue:
                 f"--metric {key} cannot rank models: no model can beat a constant answer on it.",
                 f"To hold a model to a level of it, use --require. {choices}",
             )
-        if key == labels.EXPECTED_COST and labels.PREVALENCE.key in metrics:
-            raise InputError("--metric expected_cost needs the costs: add --cost-fn and --cost-fp.")
+        if key == labels.EXPECTED_COST:
+            raise InputError("--metric expected_cost needs the costs: add --cost-fn and --cost-fp, or --costs.")
+        if key in (metric.key for metric in cells.of_a_scale(2)):
+            raise InputError(f"--metric {key} needs the order of the classes: add --ordered A,B,C.")
         if f"{key}_macro" in metrics:
             raise InputError(f"--metric {key} needs an average over the classes, such as {key}_macro.")
         raise InputError(f"--metric {key} is not a metric of this task.{did_you_mean(key, metrics)}", choices)

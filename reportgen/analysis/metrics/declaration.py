@@ -76,7 +76,8 @@ class LabelMetric(Metric):
     with_blanks: str | None = None  # the formula where BP positive and BN negative rows are blank, if that differs
     is_proportion: bool = False  # rows out of rows, which takes a Wilson interval
     # With "association", it equals a constant rule's in a binary task just when the predictions say nothing.
-    depends_on: Literal["rows right", "association", "table"] = "table"
+    # With "cells", it tells kinds of mistake apart, so any class may be the best constant answer.
+    depends_on: Literal["rows right", "association", "table", "cells"] = "table"
 
     def __call__(self, counts: Table) -> Floats:
         return self.ratio(counts).quotient()

@@ -9,7 +9,6 @@ from reportgen.analysis.metrics.declaration import LabelMetric, Ratio
 from reportgen.analysis.metrics.table import Table
 from reportgen.evaluation import Average
 from reportgen.formatting import exact, mid_sentence
-from reportgen.predictions import Codes, Floats
 
 EXPECTED_COST, F_BETA = "expected_cost", "fbeta"  # the keys of the metrics that options define
 
@@ -222,6 +221,38 @@ PREVALENCE = LabelMetric(
     ratio=lambda c: Ratio(c.actual, c.actual + c.others),
     is_proportion=True,
 )
+SELECTION_RATE = LabelMetric(
+    key="selection_rate",
+    minor=True,
+    title="Selection rate",
+    family="class",
+    synonyms="alert rate",
+    formula="(TP + FP) / (TP + FN + FP + TN)",
+    with_blanks="(TP + FP) / (TP + FN + FP + TN + BP + BN)",
+    meaning="The share of rows that are predicted positive.",
+    use="It is the workload, where someone acts on each flagged row.",
+    higher_is_better=None,
+    can_lead=False,
+    in_parts=False,
+    ratio=lambda c: Ratio(c.predicted, c.actual + c.others),
+    is_proportion=True,
+)
+LIFT = LabelMetric(
+    key="lift",
+    minor=True,
+    title="Lift",
+    family="class",
+    formula="precision / prevalence",
+    meaning="How many times as many positives the flagged rows hold as the same number of rows picked at random.",
+    use="Use it where there is a budget for only so many rows. A lift of 1 is chance.",
+    unit="number",
+    range=(0, math.inf),
+    undefined_when="no row is positive, or none is predicted to be",
+    can_lead=False,
+    ranks_as=PRECISION.key,
+    in_parts=False,
+    ratio=lambda c: Ratio(c.tp * (c.actual + c.others), c.predicted * c.actual),
+)
 
 
 EXACT_MATCH = replace(
@@ -277,25 +308,6 @@ F1 = replace(
     in_parts=True,
     minor=False,
 )
-
-
-def expected_cost(miss: float, alarm: float, positive: int) -> LabelMetric:
-    def cost(truth: Codes, predicted: Codes) -> Floats:
-        return np.where(truth == positive, miss, alarm) * (truth != predicted)
-
-    return LabelMetric(
-        key=EXPECTED_COST,
-        title="Expected cost",
-        family="overall",
-        formula=f"({exact(miss)} × FN + {exact(alarm)} × FP) / (TP + FN + FP + TN)",
-        with_blanks=f"({exact(miss)} × (FN + BP) + {exact(alarm)} × (FP + BN)) / (TP + FN + FP + TN + BP + BN)",
-        meaning=f"The mean cost per row, when a miss costs {exact(miss)} and a false alarm {exact(alarm)}.",
-        use="When the costs are known, this is the number to decide by.",
-        unit="number",
-        higher_is_better=False,
-        range=(0, max(miss, alarm)),
-        ratio=lambda c: Ratio(c.total(cost), c.rows),
-    )
 
 
 def errors_avoided_against(label: int) -> LabelMetric:

@@ -10,15 +10,18 @@ from reportgen.analysis.estimates.cohort import Cohort
 from reportgen.analysis.estimates.label_estimates import estimate_classes
 from reportgen.analysis.estimates.skill import brier_skill
 from reportgen.analysis.metrics.declaration import LabelMetric
+from reportgen.analysis.metrics.labels import EXPECTED_COST, PREVALENCE
 from reportgen.analysis.metrics.scores import BRIER, BRIER_SKILL, ROC_AUC
 from reportgen.analysis.results.calibration import Effects, calibrate
 from reportgen.analysis.results.curves import curves_of
 from reportgen.analysis.results.parts import folds_of, slices_of
+from reportgen.analysis.results.referral import referral
 from reportgen.analysis.results.thresholds import Sweep, treat_all
 from reportgen.analysis.results.verdict import judge
 from reportgen.analysis.study import Study
 from reportgen.analysis.tallies.baseline import majority
-from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Metrics, Model, Rule
+from reportgen.analysis.tallies.tally import forecasts_of
+from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Estimate, Metrics, Model, Rule
 
 CURVE_POINTS, CLASS_CURVE_POINTS = 250, 40
 CLASSES_WITH_CURVES = 12
@@ -31,6 +34,7 @@ def assess_model(study: Study, cohort: Cohort, rank: int, curved: set[int]) -> M
         rough = (key for key, own in metrics.items() if own.defined and study.catalogue.all[key].needs_large_classes)
         metrics = metrics | {key: structs.replace(metrics[key], rough=True) for key in rough}
     ranked, mistakes = cohort.scores and cohort.scores.overall, study.tally.mistakes[cohort.model]
+    thresholds = Sweep(study, cohort).analyse() if ranked and study.task.positive is not None else None
     folds, fold_spread = folds_of(study, cohort, "fold")
     repeats, repeat_spread = folds_of(study, cohort, "repeat")
     return Model(
@@ -41,7 +45,7 @@ def assess_model(study: Study, cohort: Cohort, rank: int, curved: set[int]) -> M
         per_class=_per_class(study, cohort, metrics, curved),
         confusion=_confusion(study, cohort),
         curves=curves_of(ranked.ranking, CURVE_POINTS) if ranked else None,
-        thresholds=Sweep(study, cohort).analyse() if ranked and study.task.positive is not None else None,
+        thresholds=thresholds,
         calibration=calibration,
         slices=slices_of(study, cohort),
         folds=folds,
@@ -50,12 +54,18 @@ def assess_model(study: Study, cohort: Cohort, rank: int, curved: set[int]) -> M
         repeat_spread=repeat_spread,
         mistakes=mistakes.named(study.outcome_name) if mistakes else [],
         unscored=cohort.unscored,
+        operating_point=study.points.get(cohort.model),
+        referral=referral(study, cohort, thresholds.in_use if thresholds else None),
     )
 
 
 def assess_baseline(study: Study, models: list[Model]) -> Baseline:
     actual, task = study.actual, study.task
-    cohort = by_label = study.baseline(actual, any(cohort.scores for cohort in study.models))
+    answer, with_scores = majority(actual, task), any(cohort.scores for cohort in study.models)
+    cohort = by_label = study.baseline(actual, with_scores)
+    if study.lead.key == EXPECTED_COST and cohort.labels:
+        answer = int(constant_rules(study.catalogue.labels[EXPECTED_COST], cohort.labels)[0][0].argmax())
+        cohort = by_label = study.constant(actual, answer, task, with_scores)
     metrics, _ = _measure(study, cohort)
     if task.label_sets is not None:  # beyond exact matches, each label has its own majority
         usual = task.by_class(actual) > study.rows / 2
@@ -69,7 +79,7 @@ def assess_baseline(study: Study, models: list[Model]) -> Baseline:
         best_rule = Rule(study.name_of(rules[0][0]), rules[0][1]) if rules else Rule(None, None)
     decides = task.positive is not None and any(m.thresholds and m.thresholds.net_benefit for m in models)
     return Baseline(
-        label=study.name_of(task.classes_in(majority(actual, task))),
+        label=study.name_of(task.classes_in(answer)),
         null_error_rate=cohort.null_error_rate,
         metrics=metrics,
         per_class=_per_class(study, by_label, metrics, set()),
@@ -91,15 +101,18 @@ def _measure(study: Study, cohort: Cohort) -> tuple[Metrics, Calibration | None]
     tally, scores, metrics = cohort.tally, cohort.scores, cohort.estimates()
     if scores and scores.has(BRIER.key) and (reference := study.baseline(tally.scored, True).scores):
         metrics[BRIER_SKILL.key] = brier_skill(scores, reference)
-    if cohort.forecasts is None or not cohort.forecasts.total:
+    if (in_use := study.options.prevalence) and PREVALENCE.key in metrics:
+        metrics[PREVALENCE.key] = Estimate(in_use, in_use, in_use)
+    tally = tally if cohort.model < 0 else study.calibrated[cohort.model]
+    if (forecasts := forecasts_of(tally, study.task)) is None or not forecasts.total:
         return metrics, None
     effects = Effects()
     if tally.clusters:
         level, slope = (
-            own.design_effect(cohort.forecasts.total, tally.clusters, study.alpha) for own in tally.residuals.values()
+            own.design_effect(forecasts.total, tally.clusters, study.alpha) for own in tally.residuals.values()
         )
         effects = Effects(level, max(level, slope), max(level, slope, tally.clusters.typical_row))
-    calibration, of_calibration = calibrate(cohort.forecasts, study.task.positive is not None, effects, study.alpha)
+    calibration, of_calibration = calibrate(forecasts, study.task.positive is not None, effects, study.alpha)
     return metrics | of_calibration, calibration
 
 

@@ -11,8 +11,8 @@ from reportgen.analysis.study import Study
 from reportgen.errors import InputError, did_you_mean
 from reportgen.evaluation import Comparison, Estimate, Model, Requirement
 from reportgen.formatting import counted, mid_sentence, numbers, p_value, percents, quoted, quoted_list
+from reportgen.threshold_rules import NUMBER, number_in
 
-NUMBER = r"(?P<number>[+-]?(?:\d+[.,]?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?P<percent>%?)"
 FORMS = "Write 'beats-baseline', 'recall >= 0.9', 'beats MODEL' or 'within 0.01 of MODEL'."
 FITTED = (CALIBRATION_SLOPE, CALIBRATION_INTERCEPT)
 Outcome = tuple[bool, str]
@@ -63,7 +63,7 @@ class _Rule:
 
     def _margin(self, match: re.Match[str]) -> float:
         """'within 2 of' means points to its writer, and would pass anything."""
-        margin, lead = _number(match), self.study.lead
+        margin, lead = number_in(match), self.study.lead
         if lead.range[1] <= 2 and margin >= (1 if match["percent"] else 0.5):
             raise InputError(
                 f"--require {self.text!r}: nearly any model has a {lead.key} within {margin:g} of another’s.",
@@ -99,7 +99,7 @@ class _Rule:
                 f"--require {self.text!r}: {key} is not a metric of this task.{did_you_mean(key, metrics)}",
                 f"Choose from: {', '.join(metrics)}.",
             )
-        metric, level, at_least = metrics[key], _number(match), match["sign"].startswith(">")
+        metric, level, at_least = metrics[key], number_in(match), match["sign"].startswith(">")
         if not metric.range[0] <= level <= metric.range[1]:
             raise InputError(
                 f"--require {self.text!r}: {key} lies between {metric.range[0]:g} and {metric.range[1]:g}.",
@@ -158,10 +158,6 @@ class _Rule:
         at_worst = f"at worst {worst} {'better' if least > 0 else 'worse'}"
         scope = " as fitted" * bool(model.repeats and not is_cross_validated(self.study))
         return least >= -margin, f"{stands}, and {at_worst}{scope}; the margin is {allowed}"
-
-
-def _number(match: re.Match[str]) -> float:
-    return float(match["number"].replace(",", ".")) / (100 if match["percent"] else 1)
 
 
 def _shown(metric: Metric, *values: float) -> list[str]:

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
+from reportgen.analysis.decisions.choice import POSITIVE, Choice, above, plain, short
 from reportgen.analysis.estimates.cohort import Cohort
 from reportgen.analysis.estimates.label_estimates import estimate_labels
 from reportgen.analysis.estimates.label_sample import LabelSample
@@ -20,6 +20,7 @@ from reportgen.analysis.metrics.labels import (
     PRECISION,
     RECALL,
     SPECIFICITY,
+    for_class,
 )
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.table import Table
@@ -35,6 +36,8 @@ SHOWN = (PRECISION.key, RECALL.key, SPECIFICITY.key, F1.key, ERROR_RATE.key, EXP
 MAXIMISED = (EXPECTED_COST, F1.key, F_BETA, BALANCED_ACCURACY.key)
 RISKS = np.r_[np.arange(1, 10) / 1000, np.arange(1, 100) / 100]  # the thresholds of a decision curve
 SCORE_BINS = 25
+PROMISED: tuple[tuple[Goal, LabelMetric], ...] = (("recall", RECALL), ("precision", PRECISION))
+FLAGGED = np.r_[0, 0.005, np.arange(1, 10) / 100, np.arange(5, 51) / 50]  # the shares of rows in a gains curve
 
 
 def treat_all(prevalence: float) -> Curve:
@@ -46,12 +49,13 @@ def _net_benefit(tp: Floats | float, fp: Floats | float) -> Floats:
 
 
 class Sweep:
-    """A binary model's scores, in the clusters that --threshold takes."""
+    """A binary model's scores, in the units that --threshold takes."""
 
     def __init__(self, study: Study, cohort: Cohort) -> None:
         tally, scores = cohort.tally, cohort.scores
         assert tally.scores and scores and scores.overall and study.task.positive is not None
         self.study, self.tally, self.positive = study, tally, study.task.positive
+        self.point = study.points.get(cohort.model)
         self.reported = cohort.labels and cohort.labels.table
         self.is_probability = cohort.forecasts is not None
         self.split: Split = cohort.forecasts or tally.scores[0]
@@ -70,7 +74,7 @@ class Sweep:
             tp, fp = (side.at_least(RISKS) / self.split.total for side in self.sides)
             net_benefit = curve(RISKS, _net_benefit(tp, fp))
         cuts = self._cuts(np.unique(np.r_[self._grid(), chosen]))
-        return Thresholds(cuts, in_use, suggestions, self._score_bins(), net_benefit)
+        return Thresholds(cuts, in_use, suggestions, self._score_bins(), net_benefit, self._gains(), True)
 
     def _counts(self, thresholds: Floats) -> Table:
         tp, fp = (side.at_least(thresholds) for side in self.sides)
@@ -92,29 +96,29 @@ class Sweep:
             even = [step / 100 for step in range(101)]
         else:
             step = (self.highest - self.lowest) / 100 or 1.0
-            even = [_short(self.lowest + step * i, self.lowest + step * (i - 1)) for i in range(101)]
+            even = [short(self.lowest + step * i, self.lowest + step * (i - 1)) for i in range(101)]
         shares = np.linspace(0, 1, 21)[1:]
         ranked = np.unique([_score_at(side, shares * side.total) for side in self.sides])
         apart = [float(f"{score:.2g}") for score in ranked if not self.is_probability or 1e-6 < score < 0.1]
         return even + apart
 
     def _in_use(self) -> float | None:
-        """A threshold that gives the reported counts."""
-        if self.study.options.threshold is not None:
-            return self.study.options.threshold
+        """The cut to deploy, or else one that gives the reported counts."""
+        if self.point:
+            return self.point.as_option
         if self.reported is None:
             return None
         flagged = [float(self.reported.tp[self.positive]), float(self.reported.fp[self.positive])]
         reached = [_score_at(side, np.array([n]))[0] for side, n in zip(self.sides, flagged, strict=True) if n]
         natural = 0.5 if self.is_probability else 0.0
-        for threshold in [natural, self._plain(min(reached)) if reached else self._above_all()]:
+        for threshold in [natural, plain(min(reached), [self.split]) if reached else above(self.highest)]:
             if np.allclose([side.at_least(np.array([threshold]))[0] for side in self.sides], flagged, 1e-11, 1e-9):
                 return threshold
         return None
 
     def _suggestions(self) -> Iterator[Suggestion]:
         r, metrics = self.ranking, self.study.catalogue.labels
-        corners = np.r_[r.cuts[_outer_corners(r.fp, r.tp)], self._above_all()]
+        corners = np.r_[r.cuts[_outer_corners(r.fp, r.tp)], above(self.highest)]
         counts = self._counts(corners)
         lead = [] if self.study.lead.key in (PRECISION.key, NPV.key) else [self.study.lead.key]  # best on a single row
         for key in dict.fromkeys([*lead, *MAXIMISED]):
@@ -122,16 +126,16 @@ class Sweep:
                 merit = np.nan_to_num(np.round(metric.sign * metric(counts), 12), nan=-np.inf)
                 best = corners[np.flatnonzero(merit == merit.max())[-1]]
                 yield self._suggest("youden" if metric is BALANCED_ACCURACY else "best", metric, None, best)
-        for goal, values, pick in (("recall", r.tp / r.positives, -1), ("precision", r.tp / (r.tp + r.fp), 0)):
+        typical = self.tally.clusters.typical_by_outcome if self.tally.clusters else np.ones(2)
+        choice = Choice.of([self.split], (typical[self.positive], typical[1 - self.positive]))
+        for goal, rate in PROMISED:
             for target in TARGETS:
-                reaching = np.flatnonzero(values >= target - 1e-12)
-                cut = r.cuts[reaching[pick]] if len(reaching) else None
-                yield self._suggest(goal, metrics[goal], target, cut)  # type: ignore[arg-type]
+                yield self._suggest(goal, metrics[goal], target, choice.promising(for_class(rate, POSITIVE), target))
 
     def _suggest(self, goal: Goal, metric: LabelMetric, target: float | None, cut: float | None) -> Suggestion:
         if cut is None:
             return Suggestion(goal, metric.key, target, None, {})
-        threshold = self._plain(cut) if cut <= self.highest else float(cut)
+        threshold = plain(cut, [self.split]) if cut <= self.highest else float(cut)
         c, task = self._counts(np.array([threshold])), self.study.task
         weight, clusters = np.array([c.tp[0, 0], c.fn[0, 0], c.fn[0, 1], c.tp[0, 1]]), self.tally.clusters
         filled = np.flatnonzero(weight > 1e-9)
@@ -143,15 +147,10 @@ class Sweep:
         estimates = estimate_labels(LabelSample(Cells(cells, squares, None), clusters, task, self.study.alpha), shown)
         return Suggestion(goal, metric.key, target, threshold, estimates)
 
-    def _plain(self, cut: float) -> float:
-        """The shortest number that cuts the rows in the same place."""
-        below = [side.keys[: np.searchsorted(side.keys, cut)][-1:] for side in self.sides]
-        return _short(float(cut), float(np.concatenate(below).max(initial=-np.inf)))
-
-    def _above_all(self) -> float:
-        if self.is_probability and self.highest < 1:
-            return _short(min(1.0, self.highest * 1.1 + 1e-9), self.highest)
-        return _short(self.highest + (abs(self.highest) / 10 or 1), self.highest)
+    def _gains(self) -> Curve:
+        """Tied rows are taken in any order."""
+        (tp, fp), total = Choice.of([self.split], (1, 1)).flagged[:, ::-1], self.split.total
+        return curve(FLAGGED, np.interp(FLAGGED, (tp + fp) / total, tp / tp[-1]))
 
     def _score_bins(self) -> ScoreBins:
         start, end = self.lowest, self.highest
@@ -166,15 +165,6 @@ def _score_at(side: Histogram, flagged: Floats) -> Floats:
     """The highest threshold that flags at least this many of a side's rows."""
     from_top = np.searchsorted(side.tail[::-1], np.minimum(flagged, side.total) * (1 - 1e-12))
     return side.keys[len(side.keys) - np.maximum(from_top, 1)]
-
-
-def _short(value: float, floor: float) -> float:
-    """The number with the fewest digits, two at least, in (floor, value]."""
-    exact = Decimal(repr(value))
-    for exponent in range(exact.adjusted() - 1, exact.adjusted() - 17, -1):
-        if (candidate := float(exact.quantize(Decimal(1).scaleb(exponent), ROUND_FLOOR))) > floor:
-            return candidate
-    return value
 
 
 def _outer_corners(fp: Floats, tp: Floats) -> Codes:

@@ -29,24 +29,28 @@ def scored(rows: Rows) -> Mask:
 
 
 @dataclass(frozen=True)
-class ScoredByAll:
-    """The same batches, where a row that one model has no scores for has none for any."""
+class Changed:
+    """The same batches, each changed on its way into a pass."""
 
     batches: Batches
+    change: Callable[[Batch], Batch]
 
     def total[Total](self, summarise: Callable[[Batch], Total]) -> Total:
-        return self.batches.total(partial(self._summarise, summarise))
+        return self.batches.total(partial(_summary, self.change, summarise))
 
-    @staticmethod
-    def _summarise[Total](summarise: Callable[[Batch], Total], batch: Batch) -> Total:
-        common = np.all([scored(rows) for rows in batch if rows.scores is not None], axis=0)[:, None]
 
-        def masked(values: Floats | None) -> Floats | None:
-            return None if values is None else np.where(common, values, np.nan)
+def _summary[Total](change: Callable[[Batch], Batch], summarise: Callable[[Batch], Total], batch: Batch) -> Total:
+    return summarise(change(batch))
 
-        return summarise(
-            [replace(r, scores=masked(r.scores), probabilities=masked(r.probabilities), strata=None) for r in batch]
-        )
+
+def scored_by_all(batch: Batch) -> Batch:
+    """A row that one model has no scores for has none for any."""
+    common = np.all([scored(rows) for rows in batch if rows.scores is not None], axis=0)[:, None]
+
+    def masked(values: Floats | None) -> Floats | None:
+        return None if values is None else np.where(common, values, np.nan)
+
+    return [replace(r, scores=masked(r.scores), probabilities=masked(r.probabilities), strata=None) for r in batch]
 
 
 def subsets(batch: Batch, with_scores: bool) -> Iterator[tuple[Subset, Rows]]:

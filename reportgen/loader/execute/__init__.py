@@ -10,16 +10,17 @@ import numpy as np
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.evaluation import Design, Note
-from reportgen.formatting import count, counted, quoted
+from reportgen.formatting import counted, quoted
 from reportgen.loader.execute.batches import Held, Streamed
 from reportgen.loader.execute.census import Census
 from reportgen.loader.execute.classes import Classes, LabelSets
+from reportgen.loader.execute.naming import in_order, score_of, shown_names
 from reportgen.loader.execute.pairing import Results, paired
 from reportgen.loader.execute.rows import Decoder, Request, clusters_of, numbered
 from reportgen.loader.execute.scores import check_scale
 from reportgen.loader.execute.selection import rows_kept, select
 from reportgen.loader.execute.strata import Distribution, Divider, strata_of
-from reportgen.loader.plan import Layout, Misfit, Plan
+from reportgen.loader.plan import Layout, Misfit, Model, Plan
 from reportgen.loader.read.parts import Parts
 from reportgen.loader.tables.column import Column
 from reportgen.loader.tables.table import UNNAMED, Table
@@ -42,6 +43,7 @@ def execute(
     """The predictions, and how many lines each input has, the truth file last."""
     if len(plan.classes) < 2:
         raise Misfit("A task has at least two classes.", field="classes")
+    plan = in_order(plan, request.order, request.is_scale)
     shared = {UNNAMED, *request.slices, *request.shown, *filter(None, (plan.group, plan.weight))}
     columns = [None if own.layout.matrix else _among(own.parts, own.layout.columns() | shared) for own in inputs]
     obstacle = obstacle_to_streaming(plan, [own.layout for own in inputs])
@@ -122,7 +124,8 @@ def _held(
         if key[0] != "slice" or not is_paired:  # one model's folds say nothing of another's
             found, known = Distribution.of(column), census.strata.get(key)
             census = replace(census, strata=census.strata | {key: found if known is None else known + found})
-    models = [name for own in names for name in own]
+    outputs = [*own.rows.models(own.layout) for own in everyone]
+    models = list(zip((*own for own in names), outputs, strict=True))
 
     def batches(decoder: Decoder) -> Batches:
         return Held([rows for own in everyone for rows in decoder.decode(own)])
@@ -148,7 +151,8 @@ def _streamed(
     def batches(decoder: Decoder) -> Batches:
         return Streamed(parts, columns, census.lines, partial(_decoded, decoder, layout), runner)
 
-    predictions = _predictions(head, classes, census, request, batches, _names(source.model, 1, head), notes)
+    models = list(zip(_names(source.model, 1, head), head.rows.models(layout), strict=True))
+    predictions = _predictions(head, classes, census, request, batches, models, notes)
     return predictions, [sum(census.lines)]
 
 
@@ -175,7 +179,8 @@ def _census(layout: Layout, classes: Classes, request: Request, part: Table) -> 
 
 def _decoded(decoder: Decoder, layout: Layout, part: Table) -> Batch:
     plan = decoder.classes.plan
-    return decoder.decode(Results(select(part, layout, plan, None), layout.having(id=None), plan))
+    layout = layout if decoder.request.needs_keys else layout.having(id=None)
+    return decoder.decode(Results(select(part, layout, plan, None), layout, plan))
 
 
 def _predictions(
@@ -184,7 +189,7 @@ def _predictions(
     census: Census,
     request: Request,
     batches: Callable[[Decoder], Batches],
-    models: list[str],
+    models: list[tuple[str, Model]],
     notes: list[Note],
     is_paired: bool = True,
 ) -> Predictions:
@@ -195,17 +200,19 @@ def _predictions(
         notes = [*notes, Note(f"Left out: {counted(census.rows[-1], 'row')} with no true label.", "warning")]
     if len(models) > limits.MODELS:
         raise InputError(f"There are more than {limits.MODELS} models, the limit.", "Report them in groups.")
-    if twice := [name for name, times in Counter(models).items() if times > 1]:
+    if twice := [name for name, times in Counter(name for name, _ in models).items() if times > 1]:
         raise InputError(f"Two models would both be called {quoted(twice[0])}.", "Rename a file or a column.")
     design = _design(first, classes, rows)
     scale = rows / (design.repeats or 1) / census.weights[:-1].sum() if plan.weight or design.repeats else None
     lines_a_row = None if first.layout.count else design.repeats or 1
     dividers = {key: Divider.of(key[0], found, lines_a_row) for key, found in census.strata.items()}
-    positive = _positive(classes, request)
+    positive, names = _positive(classes), shown_names(classes, request.class_names)
     return Predictions(
-        classes=classes.names,
+        classes=names,
         positive=positive,
-        models=tuple(models),
+        models=tuple(name for name, _ in models),
+        scores=tuple(score_of(model, classes, names, positive) for _, model in models),
+        class_shares=census.weights[:-1] / census.weights[:-1].sum(),
         batches=batches(Decoder(classes, positive, request, scale, dividers)),
         paired=is_paired,
         label_sets=classes.sets,
@@ -216,13 +223,11 @@ def _predictions(
     )
 
 
-def _positive(classes: Classes, request: Request) -> int | None:
+def _positive(classes: Classes) -> int | None:
     plan = classes.plan
     positive = None if plan.positive is None else classes.find(plan.positive)
     if (positive is None) == (len(classes) == 2 and not plan.multilabel):
         raise Misfit("A binary task has a positive class among its two, and no other task has one.", field="positive")
-    if request.threshold is not None and positive is None and not plan.multilabel:
-        raise InputError(f"--threshold needs two classes, and there are {count(len(classes))}.")
     return positive
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,7 @@ from reportgen.loader.execute.strata import FOLD, REPEAT, Divider, Key, codes_of
 from reportgen.loader.notes import note_on
 from reportgen.loader.plan import Model, Plan
 from reportgen.loader.tables.column import Column
-from reportgen.loader.tables.ids import id_text
+from reportgen.loader.tables.ids import id_hashes, id_text, mixed
 from reportgen.loader.tables.table import Table
 from reportgen.predictions import Codes, Mask, Rows
 
@@ -32,9 +33,13 @@ class Request:
 
     slices: Sequence[str] = ()
     shown: Sequence[str] = ()
-    threshold: float | None = None
     has_rules: bool = False
     candidate: str | None = None
+    sets_thresholds: bool = False  # then the analysis makes predictions from the scores
+    needs_keys: bool = False
+    order: Sequence[str] = ()  # of the classes
+    is_scale: bool = False
+    class_names: frozendict[str, str] = frozendict()
 
     def strata(self, results: Results) -> dict[Key, Column]:
         found: dict[Key, Column | None] = {("slice", name): results.rows.find(name, "--slice") for name in self.slices}
@@ -42,10 +47,9 @@ class Request:
         return {key: column for key, column in found.items() if column}
 
     def cut_for(self, model: Model, plan: Plan) -> float | None:
-        """The threshold that gives a model's predictions. Given ones are kept, and else a probability is cut at 0.5."""
-        if self.threshold is not None or model.prediction or model.scale == "rank":
-            return self.threshold
-        return 0.5 if plan.multilabel or plan.positive is not None else None
+        """Given predictions are kept, and else a probability is cut at 0.5."""
+        is_cut = not model.prediction and model.scale != "rank" and (plan.multilabel or plan.positive is not None)
+        return 0.5 if is_cut else None
 
     def predictions(self, table: Table, model: Model, plan: Plan) -> Column | None:
         """Those that are labels: given ones, and the sets that a multilabel model's scores give."""
@@ -54,15 +58,12 @@ class Request:
         return labels_in(table, model.prediction, plan.multilabel, "prediction") if model.prediction else None
 
     def notes_on(self, name: str, model: Model, plan: Plan) -> list[Note]:
-        """How predictions are made from scores, once that is known to be possible."""
-        cut = self.cut_for(model, plan)
-        if cut is None:
+        """How predictions are made from scores."""
+        if self.sets_thresholds:
+            return []
+        if (cut := self.cut_for(model, plan)) is None:
             is_by_largest = not model.prediction and not plan.multilabel and len(model.scores_of) > 1
             return [note_on(f"{name}:", "the class with the largest score is predicted")] * is_by_largest
-        if not model.scores:
-            raise InputError(f"--threshold needs scores, and {name} has none.", "Name the column with --score.")
-        if model.scale != "rank" and not 0 <= cut <= 1.1:  # just above 1 flags nothing
-            raise InputError(f"--threshold {exact(cut)} is outside 0 to 1, and {name} holds probabilities.")
         subject = "a label" if plan.positive is None else quoted(plan.positive)
         return [note_on(f"{name}:", f"{subject} is predicted where its score is at least {exact(cut)}")]
 
@@ -93,6 +94,7 @@ class Decoder:
             clusters=clusters_of(results),
             strata=strata,
             origins=None if results.layout.count else Origins(shown, range(len(rows))),
+            keys=_keys(results) if self.request.needs_keys and not results.layout.count else None,
         )
         keep = shared.truth < self.classes.blank
         if weight is not None:
@@ -102,8 +104,6 @@ class Decoder:
     def _of_model(self, rows: Rows, table: Table, model: Model) -> Rows:
         plan = self.classes.plan
         given = self.request.predictions(table, model, plan)
-        if given is None and model.prediction and model.scores_of == "prediction":
-            given = labels_in(table, model.prediction, plan.multilabel, "prediction")
         if given is not None:
             rows = replace(rows, predicted=self.classes.encode(given, table, is_prediction=True))
         if not model.scores:
@@ -121,6 +121,11 @@ class Decoder:
             return rows
         predicted[np.isnan(rows.scores[:, 0])] = self.classes.blank
         return replace(rows, predicted=predicted)
+
+
+def _keys(results: Results) -> Any:
+    table, ids = results.rows.table, results.column("id")
+    return id_hashes(ids) if ids else mixed(table.line(np.arange(len(table))).astype(np.uint64))
 
 
 def clusters_of(results: Results) -> Codes | None:

@@ -37,7 +37,7 @@ def classes(task: Task) -> Task | Question:
             f"--classes names none of the true labels in {first.name}: {quoted_list(sorted(true), most=5)}.",
             "Write the classes as the true labels are written.",
         )
-    declared = [*_declared(task), *options.classes]
+    declared = [*_declared(task), *options.classes, *options.ordered]
     if isinstance(unseen := unseen_in(task, true, declared), Question):
         return unseen
     seen = set(map(folded, (*true, *unseen.predicted)))
@@ -141,7 +141,7 @@ def positive(task: Task) -> Task | Question | None:
     if task.plan.multilabel:
         return None if asked is None else Question("--positive needs a binary task, and this one is multilabel.")
     if len(names) > 2:
-        if asked is None and task.options.threshold is None:
+        if asked is None and (not task.options.threshold or task.options.costs):
             return None
         never_true = [name for name, size in zip(names, _sizes(task), strict=True) if not size]
         option = "--threshold" if asked is None else "--positive"

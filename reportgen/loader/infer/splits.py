@@ -12,9 +12,10 @@ from reportgen.loader.tables.spelling import folded
 from reportgen.loader.tables.table import Table
 from reportgen.options import ALL_ROWS, Options
 
-_TRAINING, _TEST, _HELD_OUT = (
+_FOR_CHOOSING = "val|valid|validation|dev"
+_TRAINING, _TEST, _VALIDATION, _HELD_OUT = (
     re.compile(rf"({words})([\W_]*(set|data|\d+))?")
-    for words in ("train|training", "test|testing", "val|valid|validation|dev|eval|oof|hold.?out|held.?out")
+    for words in ("train|training", "test|testing", _FOR_CHOOSING, f"{_FOR_CHOOSING}|eval|oof|hold.?out|held.?out")
 )
 _FLAGS = frozendict({"training flag": ("train", "test"), "test flag": ("test", "train")})  # what yes means, and no
 
@@ -43,6 +44,10 @@ def may_mark_splits(column: Column) -> bool:
     return all(map(_names_a_split, column.head.labels))
 
 
+def is_validation(label: str) -> bool:
+    return bool(_VALIDATION.fullmatch(folded(label)))
+
+
 def _names_a_split(label: str) -> bool:
     return any(kind.fullmatch(label) for kind in (_TRAINING, _TEST, _HELD_OUT))
 
@@ -52,6 +57,8 @@ def _with_split(layout: Layout, table: Table, options: Options) -> Layout | Ques
     marking = {c: _meanings(c) for c in table.without(*table.asides) if c not in taken and may_mark_splits(c)}
     asked = folded(options.split) if options.split else None
     training = [column for column, values in marking.items() if any(map(_TRAINING.fullmatch, values))]
+    if options.chooses_thresholds and not options.validation:  # then validation rows are for choosing
+        training += [c for c, own in marking.items() if any(map(is_validation, own)) and any(map(_TEST.fullmatch, own))]
     if not (found := [column for column, values in marking.items() if asked in values] or training):
         return layout
     column, values = found[0], marking[found[0]]
@@ -65,7 +72,8 @@ def _with_split(layout: Layout, table: Table, options: Options) -> Layout | Ques
         else held_out
     )
     if len(fitting) == 1:
-        return layout.having("it marks training rows" * (not asked), split=column.name, keep=values[fitting[0]])
+        why = "" if asked else "it marks rows that are not for testing"
+        return layout.having(why, split=column.name, keep=values[fitting[0]])
     return Question(
         f"{table.name}: {quoted(column.name)} marks training rows, which flatter a model.",
         f"It has {quoted_list(values)}.",

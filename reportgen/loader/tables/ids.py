@@ -22,7 +22,7 @@ def id_text(column: Column) -> Any:
 
 
 def id_hashes(ids: Column) -> Any:
-    """64 bits per id, from its text: a polynomial of the bytes, mixed as in SplitMix64."""
+    """64 bits per id, from its text: a polynomial of the bytes, mixed."""
     text = id_text(ids)
     hashes = [np.zeros(0, np.uint64)]
     for start in range(0, len(text), 2**16):
@@ -33,10 +33,15 @@ def id_hashes(ids: Column) -> Any:
         for place in range(min(int(lengths.max()), 256)):  # the last bytes, where ids differ most
             byte = data.take(ends[1:] - 1 - place, mode="clip") * (lengths > place)
             value += np.uint64(pow(0x100000001B3, place + 1, 2**64)) * byte
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-            value = (value ^ (value >> np.uint64(shift))) * np.uint64(factor)
-        hashes.append(value)
+        hashes.append(mixed(value))
     return np.concatenate(hashes)
+
+
+def mixed(numbers: Any) -> Any:
+    """SplitMix64's last step, after which neighbours have nothing in common."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        numbers = (numbers ^ (numbers >> np.uint64(shift))) * np.uint64(factor)
+    return numbers
 
 
 def places_of(ids: Any, among: Any) -> Codes:

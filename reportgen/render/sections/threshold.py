@@ -1,21 +1,22 @@
-"""What each threshold of a binary model would do, and which ones to consider."""
+"""The cut in use, what each other one would do, and what it would bring to hand rows to a person."""
 
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from reportgen.evaluation import Cut, Model, Suggestion, Thresholds
-from reportgen.formatting import count, exact, listed, percent
-from reportgen.render.figures import MUTED, RULE, WIDE, Chart, Figure, Frame, chart
+from reportgen.formatting import count, exact, listed
+from reportgen.render import payoffs
+from reportgen.render.figures import MUTED, RULE, WIDE, Chart, Figure, chart
 from reportgen.render.looks import BASELINE, Look
 from reportgen.render.matrices import Cell, cell
 from reportgen.render.page import MOST_DRAWN, Page
 from reportgen.render.tables import Grid, Row
 from reportgen.render.values import Shown
-from reportgen.render.wording.thresholds import advice, goal
+from reportgen.render.wording.thresholds import advice, goal, out_of_reach
 
-TITLE, PLACE = "Threshold", 60
-DECISION = Frame(4.3, 3.0, left=0.62)
+TITLE, PLACE = "Decision", 60
+MOST_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,38 @@ class Explorer(NamedTuple):
     titles: list[str]
     suggestions: Grid
     out_of_reach: list[str]
+    are_promises: bool
 
 
 class View(NamedTuple):
     models: list[Explorer]
+    by_label: Grid | None
+    costs: Figure | None
+    gains: Figure | None
+    lift: Figure | None
+    referral: Figure | None
     decision: Figure | None
 
 
 def view(page: Page) -> View | None:
     having = [(model, model.thresholds) for model in page.focus_first if model.thresholds][:MOST_DRAWN]
-    if not having:
-        return None
-    return View(
+    found = View(
         models=[_of_model(page, model, thresholds) for model, thresholds in having],
-        decision=_decision_curve(page, having),
+        by_label=_by_label(page),
+        costs=payoffs.costs(page, having),
+        gains=payoffs.gains(page, having),
+        lift=payoffs.lift(page, having),
+        referral=payoffs.referral(page),
+        decision=payoffs.decision_curve(page, having),
     )
+    return found if any(found) else None
+
+
+def _by_label(page: Page) -> Grid | None:
+    cuts = {m.name: own.by_label for m in page.featured if (own := m.operating_point) and own.by_label}
+    labels = enumerate(page.report.classes)
+    rows = [Row(label, [Shown(exact(own[index])) for own in cuts.values()]) for index, label in labels]
+    return Grid("Label", list(cuts), rows).folded(MOST_LABELS, "label") if cuts else None
 
 
 def _of_model(page: Page, model: Model, thresholds: Thresholds) -> Explorer:
@@ -65,14 +83,15 @@ def _of_model(page: Page, model: Model, thresholds: Thresholds) -> Explorer:
     return Explorer(
         look=page.look(model),
         scores=_scores_by_class(page, model, thresholds),
-        sweep=_sweep(page, model, thresholds, lead),
+        sweep=_sweep(page, model, thresholds, "error_rate" if lead == "expected_cost" else lead),
         steps=steps,
         data=[[s.threshold, s.position, [[c.count, c.share, c.shade] for c in s.cells], s.values] for s in steps],
         start=_first_step(page, model, thresholds),
         advice=advice(page, model, thresholds),
         titles=[page.report.definitions[key].title for key in keys],
         suggestions=_suggestions(page, thresholds, lead),
-        out_of_reach=[percent(s.target or 0, 0) for s in thresholds.suggestions if s.threshold is None],
+        out_of_reach=out_of_reach(thresholds),
+        are_promises=thresholds.targets_have_margins,
     )
 
 
@@ -162,23 +181,3 @@ def _suggestions(page: Page, thresholds: Thresholds, lead: str) -> Grid:
         cells += [page.bare(key, metrics[key]) for key in keys[2:]]
         rows.append(Row(goals[0].upper() + goals[1:], [*cells, Shown(count(flagged[threshold]))]))
     return Grid("Goal", ["Threshold", *map(page.heading, keys), "Rows flagged"], rows)
-
-
-def _decision_curve(page: Page, shown: list[tuple[Model, Thresholds]]) -> Figure | None:
-    everyone = page.report.baseline.treat_all
-    curves = [(page.look(model), t.net_benefit) for model, t in shown if t.net_benefit]
-    if everyone is None or not curves:
-        return None
-    prevalence = page.share_of(page.report.positive or "")
-    useful = [x for _, curve in curves for x, y in zip(curve.x, curve.y, strict=True) if y > 0.02 * prevalence]
-    end = next(top for top in (0.05, 0.1, 0.25, 0.5, 1) if top >= max([prevalence, *useful]))
-    labels = ("Threshold probability", "Net benefit per row")
-    with chart(
-        "Decision curve of each model", DECISION, labels, (0, end), (-0.15 * prevalence, 1.03 * prevalence), pad=0
-    ) as c:
-        for rank, (look, curve) in enumerate(curves):
-            shaped = {"markevery": (0.08 * (rank + 1), 0.5)} if len(curves) > 1 else {}
-            c.line(look, curve.x, curve.y, "", zorder=2.9 - rank / 100, **shaped)
-        c.line(replace(BASELINE, name="flag all"), everyone.x, everyone.y, "")
-        c.line(replace(BASELINE, name="flag none", glyph="····"), [0, 1], [0, 0], "", linestyle=":")
-    return c.figure

@@ -9,6 +9,8 @@ from reportgen.render.leaderboard import leaderboard
 from reportgen.render.looks import LONG_NAME
 from reportgen.render.page import Page
 from reportgen.render.tables import Grid
+from reportgen.render.wording import Text
+from reportgen.render.wording.terms import terms
 from reportgen.render.wording.verdict import Conclusion, about_baseline, best_rule, verdict_of
 
 TITLE, PLACE = "Verdict", 10
@@ -26,6 +28,7 @@ class View(NamedTuple):
     requirements: list[Requirement]
     failures: int
     conclusion: Conclusion
+    terms: list[Text]
     warnings: list[str]
     more_warnings: int
     plot: Plot | None
@@ -43,6 +46,7 @@ def view(page: Page) -> View:
         requirements=sorted(requirements, key=lambda requirement: requirement.passed),
         failures=len(page.report.failures),
         conclusion=verdict_of(page),
+        terms=terms(page),
         warnings=warnings[:MOST_WARNINGS],
         more_warnings=len(warnings[MOST_WARNINGS:]),
         plot=plot,

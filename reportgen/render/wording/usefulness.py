@@ -66,6 +66,17 @@ def cheapest(page: Page) -> Text | None:
     )
 
 
+def cheapest_at_best_cut(page: Page) -> Text | None:
+    if not (found := page.findings(None, "cheaper_at_best_cut")) or not (cost := found[0].evidence):
+        return None
+    own, leaders = page.values(found[0].metric or "", cost.value or 0, found[0].reference or 0)
+    return say(
+        "That order depends on the thresholds. With each model at its own best cut, {} is the cheapest on these rows: "
+        "{} a row against {}. To compare them fairly, use {}.",
+        *(name(found[0].model), own, leaders, code("--threshold best")),
+    )
+
+
 def _payoff(page: Page, model: Model) -> Payoff | None:
     test = model.vs_baseline
     if test.break_even_cost_ratios is None or not page.findings(model, "pays_off"):

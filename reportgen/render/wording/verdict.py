@@ -10,7 +10,7 @@ from reportgen.render.wording import Text, joined, name, names, say
 from reportgen.render.wording.calibration import unreliable_probabilities
 from reportgen.render.wording.slices import weak_slices
 from reportgen.render.wording.standing import MOST_NAMED, lead_over_others, luck, scope_of, selection, to_settle
-from reportgen.render.wording.usefulness import cheapest, still_useful
+from reportgen.render.wording.usefulness import cheapest, cheapest_at_best_cut, still_useful
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Conclusion:
 
 
 def verdict_of(page: Page) -> Conclusion:
-    body = [joined(_leader(page), _doubt(page)), lead_over_others(page), selection(page), cheapest(page)]
+    body = [joined(_leader(page), _doubt(page)), lead_over_others(page), selection(page)]
+    body += [cheapest(page), cheapest_at_best_cut(page)]
     if page.lead.by_rows_right:
         body += still_useful(page)
     body += [_losing_labels(page), weak_slices(page, page.focus), unreliable_probabilities(page, page.focus)]
@@ -48,6 +49,8 @@ def about_baseline(page: Page) -> str:
             "A row is an error if any of its labels is wrong. For error rate, the baseline always predicts the most "
             "frequent set of labels. For the other metrics, it gives each label its own more common answer."
         )
+    if page.report.metric == "expected_cost":
+        return "The baseline always predicts the class that costs least."
     return "The baseline always predicts the most frequent class; its error rate is the null error rate."
 
 
