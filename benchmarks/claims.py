@@ -142,6 +142,32 @@ def rare_events(rng: Generator, rows: int, prevalence: float) -> Outcomes:
     return {name: any(own.kind == "far_off" and own.model == name for own in findings) for name in scores}
 
 
+def cut_on_noise(rng: Generator, metric: str, rows: int, prevalence: float) -> Outcomes:
+    """At a cross-fitted best cut: a score that is noise, and one whose classes lie half a standard deviation apart."""
+    truth = rng.permutation(rows) < prevalence * rows
+    scores = {name: expit(rng.normal(shift * truth)) for name, shift in (("false", 0), ("found", 0.5))}
+    costs = {"cost_fn": (1 - prevalence) / prevalence} if metric == "expected_cost" else {}
+    report = reportgen.evaluate(y_true=truth, y_score=scores, metric=metric, threshold="best", **costs).evaluation
+    return {model.name: model.vs_baseline.verdict == "better" for model in report.models}
+
+
+def targets(rng: Generator, rate: str, target: float, rows: int, prevalence: float, design: str) -> Outcomes:
+    """Whether the cut to deploy reaches its target in the population, of the runs in which one is promised."""
+    truth, size = rng.permutation(rows) < prevalence * rows, 4 if design == "groups" else 1
+    noise = np.sqrt(0.5) * (np.repeat(rng.normal(size=rows), size) + rng.normal(size=rows * size))
+    frame = pd.DataFrame({"y_true": np.repeat(truth, size), "g": np.repeat(range(rows), size)})
+    frame = frame.assign(y_score=expit(noise + 2 * frame.y_true), w=rng.lognormal(0, 1, len(frame)))
+    options = {"groups": {"group": "g"}, "weights": {"weight": "w"}}.get(design, {})
+    try:
+        report = reportgen.evaluate(frame, threshold=f"{rate} >= {target}", **options)
+    except reportgen.InputError:
+        return {"promised": False}
+    cut = logit(report.evaluation.models[0].operating_point.threshold)
+    found, alarms = prevalence * ndtr(2 - cut), (1 - prevalence) * ndtr(-cut)
+    reached = {"recall": ndtr(2 - cut), "specificity": ndtr(cut), "precision": found / (found + alarms)}[rate]
+    return {"promised": True, "met": float(reached >= target), "its mean": reached}
+
+
 OTHER_METRICS = ("balanced_accuracy", "f1", "expected_cost", "roc_auc", "average_precision")
 CASES: dict[Callable[..., Outcomes], list[tuple[Any, ...]]] = {
     baseline: [
@@ -172,10 +198,24 @@ CASES: dict[Callable[..., Outcomes], list[tuple[Any, ...]]] = {
         *(("roc_auc", 2, 3000, "weights", 5), ("f1", 2, 3000, "", 5), ("roc_auc", 10, 500, "", 2)),
     ],
     rare_events: [(5000, 0.005), (2000, 0.02), (300, 0.02)],
+    cut_on_noise: [
+        ("balanced_accuracy", 200, 0.5),
+        ("error_rate", 400, 0.5),
+        ("expected_cost", 1000, 0.1),
+        ("f1", 400, 0.3),
+        ("mcc", 1000, 0.2),
+    ],
+    targets: [
+        *(("recall", 0.9, 500, 0.2, design) for design in ("", "groups", "weights")),
+        ("recall", 0.95, 3000, 0.1, ""),
+        ("specificity", 0.99, 2000, 0.2, ""),
+        ("precision", 0.8, 1000, 0.3, ""),
+        ("precision", 0.5, 3000, 0.05, ""),
+    ],
 }
 
 
-RUNS = {best: 1000, folds: 600, baseline: 600}  # 300 of the others
+RUNS = {best: 1000, folds: 600, baseline: 600, cut_on_noise: 600, targets: 600}  # 300 of the others
 
 
 def rates(case: tuple[Any, ...], trial: Callable[..., Outcomes], runs: int) -> str:

@@ -9,6 +9,7 @@ from reportgen.analysis.metrics.scores import CALIBRATION_INTERCEPT, CALIBRATION
 from reportgen.evaluation import Diagnosis, Evaluation, Finding, Importance, Model
 
 NOTABLY_CHEAPER = 0.95  # of the leader's cost
+MUCH_CHEAPER = 0.2  # of its cost, which picking a cut on these rows seldom saves by luck
 FAR_OFF, FAR_FACTOR = 0.1, 1.5  # in calibration error; and between the events that are forecast and those seen
 FLATTERED = 0.22  # of its interval's width; a smaller overstatement leaves the interval its coverage
 # Enough rows make any departure significant. Within these margins of its ideal, a figure is only slightly off.
@@ -53,7 +54,7 @@ def _probabilities(report: Evaluation, model: Model) -> Iterator[Finding]:
     elif is_far_off := bool(ratio and (ratio.is_above(FAR_FACTOR) or ratio.is_below(1 / FAR_FACTOR))):
         yield Finding("far_off", model.name, "major", evidence=ratio, reference=1)
     for place, diagnosis in enumerate(own for own in model.calibration.diagnoses if own not in NO_FAULTS):
-        is_shape = diagnosis.endswith("confident") and report.task == "binary"
+        is_shape = diagnosis.endswith("confident") and report.task != "multiclass"
         key, ideal, margin = SHAPE if is_shape else ERROR if diagnosis == "uneven" else LEVEL
         is_slight = model.metrics[key].is_above(ideal - margin) and model.metrics[key].is_below(ideal + margin)
         importance: Importance = "major" if is_far_off and not place else "minor" if is_slight else "moderate"
@@ -78,15 +79,18 @@ def _cheaper(report: Evaluation) -> Iterator[Finding]:
 
 
 def _cheaper_at_best_cut(report: Evaluation) -> Iterator[Finding]:
-    """A model may lead on cost only because its scores suit the cut that it has."""
+    """A model may lead on cost only because its scores suit the cut that it has; or cost far more than it need."""
     key, leader = EXPECTED_COST, report.ranked[0]
     if report.metric != key or all(own.operating_point and own.operating_point.rule == "best" for own in report.models):
         return
     at_best = {m.name: (m.thresholds.suggestions[0] if m.thresholds else m).metrics[key] for m in report.ranked}
     cheapest = min(at_best, key=lambda name: round(at_best[name].value or 0, 12))
+    found = Finding("cheaper_at_best_cut", cheapest, "major", [leader.name], key, at_best[cheapest])
+    now, least = leader.metrics[key].value or 0, at_best[cheapest].value or 0
     if cheapest != leader.name:
-        reference = at_best[leader.name].value
-        yield Finding("cheaper_at_best_cut", cheapest, "major", [leader.name], key, at_best[cheapest], reference)
+        yield replace(found, reference=at_best[leader.name].value)
+    elif now - least > MUCH_CHEAPER * abs(now):
+        yield replace(found, importance="moderate", reference=now)
 
 
 def _selection(report: Evaluation) -> Iterator[Finding]:

@@ -204,6 +204,15 @@ def test_each_label_gets_its_own_threshold():
     assert values(report)["f1_macro"] == pytest.approx(expected)
 
 
+def test_labels_that_are_copies_add_no_evidence_to_calibration():
+    frame = scores(1000)
+    truth, chances = (np.repeat(frame[[name]].to_numpy(), 4, axis=1) for name in ("y_true", "y_score"))
+    one, four = evaluation(frame).models[0], evaluation(y_true=truth, y_score=chances).models[0]
+    for key in ("ece", "calibration_slope", "calibration_intercept"):
+        assert four.metrics[key].defined == pytest.approx(one.metrics[key].defined, abs=2e-3)
+    assert [mistake.row for mistake in four.mistakes] == [mistake.row for mistake in one.mistakes]
+
+
 def test_another_prevalence_keeps_the_rates_within_a_class_and_the_calibration():
     frame = binary(500)
     tested, in_use = (evaluation(frame, prevalence=share).models[0] for share in (None, "1%"))

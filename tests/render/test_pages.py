@@ -248,11 +248,11 @@ def test_a_missing_glyph_names_a_font():
             {"metric": "brier", "slice": "prob_a", "require": "beats-baseline"},
             set(),
         ),
-        (multiclass(), {"metric": "specificity_weighted"}, {"comparison", "threshold"}),
+        (multiclass(), {"metric": "specificity_weighted"}, {"comparison"}),
         (
             pd.DataFrame({"y_true": [[1, 0], [1, 1], [0, 0]] * 9, "y_score": [[0.7, 0.2], [0.9, 0.4], [0.1, 0.3]] * 9}),
             {"metric": "f1_macro"},
-            {"comparison", "threshold", "calibration"},
+            {"comparison", "threshold"},
         ),
     ],
 )

@@ -135,7 +135,7 @@ CASES = [
     (two_models(100, noise=0.2), {"metric": "roc_auc"}, "not established: chance could explain the gap."),
     (
         wrong_on(a=np.flatnonzero(TRUTH)[:20], b=np.flatnonzero(~TRUTH)[:40]),
-        {"cost_fn": 10},
+        {"cost_fn": 10, "metric": "error_rate"},
         "At the given costs, though, b is cheaper on these rows: 0.100 a row against 0.500.",
     ),
     (table(35, 5, 10, 50).assign(w=[1, 2, 1, 1]), {"weight": "w", "count": "count"}, "of weighted rows"),

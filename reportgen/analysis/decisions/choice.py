@@ -16,7 +16,7 @@ from reportgen.predictions import Floats
 
 RISK = 0.1  # that new rows miss a target
 # A share of the flagged rows can clear its bound by luck at any of many cuts, so each gets less. Set by simulation.
-RISK_AT_EACH_CUT = 0.025
+RISK_AT_EACH_CUT = 0.05
 STEPS = 1000  # a class with more distinct scores has about twice this many candidates
 POSITIVE = 1  # in these tables
 

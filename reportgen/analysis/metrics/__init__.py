@@ -24,7 +24,7 @@ PER_CLASS = (labels.PRECISION, labels.RECALL, labels.SPECIFICITY, labels.F1)
 BINARY_ONLY = (labels.NPV, labels.FPR, labels.FNR, labels.PREVALENCE, labels.SELECTION_RATE, labels.LIFT)
 RANKING = (scores.ROC_AUC, scores.AVERAGE_PRECISION)
 LOSSES = (scores.LOG_LOSS, scores.BRIER)
-CALIBRATION = (scores.BRIER_SKILL, scores.ECE, scores.CALIBRATION_SLOPE, scores.CALIBRATION_INTERCEPT)
+CALIBRATION = (scores.ECE, scores.CALIBRATION_SLOPE, scores.CALIBRATION_INTERCEPT)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ class Catalogue:
     def all(self) -> dict[str, Metric]:
         """Every metric of a model, in the order that reports show them."""
         ranking = [metric for metric, _, _ in self.ranking.values()]
-        metrics = [*self.labels.values(), *ranking, *self.means.values(), *(CALIBRATION if self.means else ())]
+        skill = [scores.BRIER_SKILL] if self.means else []
+        metrics = [*self.labels.values(), *ranking, *self.means.values(), *skill, *CALIBRATION]
         return {metric.key: metric for metric in metrics}
 
     def lead(self, key: str) -> Metric:

@@ -20,7 +20,7 @@ from reportgen.analysis.results.thresholds import Sweep, treat_all
 from reportgen.analysis.results.verdict import judge
 from reportgen.analysis.study import Study
 from reportgen.analysis.tallies.baseline import majority
-from reportgen.analysis.tallies.tally import forecasts_of
+from reportgen.analysis.tallies.tally import ModelTally, forecasts_of
 from reportgen.evaluation import Baseline, Calibration, ClassResult, Confusion, Estimate, Metrics, Model, Rule
 
 CURVE_POINTS, CLASS_CURVE_POINTS = 250, 40
@@ -106,14 +106,22 @@ def _measure(study: Study, cohort: Cohort) -> tuple[Metrics, Calibration | None]
     tally = tally if cohort.model < 0 else study.calibrated[cohort.model]
     if (forecasts := forecasts_of(tally, study.task)) is None or not forecasts.total:
         return metrics, None
-    effects = Effects()
-    if tally.clusters:
-        level, slope = (
-            own.design_effect(forecasts.total, tally.clusters, study.alpha) for own in tally.residuals.values()
-        )
-        effects = Effects(level, max(level, slope), max(level, slope, tally.clusters.typical_row))
-    calibration, of_calibration = calibrate(forecasts, study.task.positive is not None, effects, study.alpha)
+    of_one_class = study.task.kind != "multiclass"
+    calibration, of_calibration = calibrate(forecasts, of_one_class, _effects(study, tally), study.alpha)
     return metrics | of_calibration, calibration
+
+
+def _effects(study: Study, tally: ModelTally) -> Effects:
+    rows, residuals = float(tally.scored.sum()), tally.residuals
+    if study.task.label_sets is not None:
+        level = residuals["level"]
+        together = (level.squares - level.total**2 / rows) / max(residuals["squares"].total, 1e-300)
+        effect = max(together, 1) * level.design_effect(rows, tally.clusters, study.alpha)
+        return Effects(effect, effect, max(effect, tally.clusters.typical_row if tally.clusters else 1))
+    if tally.clusters is None:
+        return Effects()
+    of_level, of_slope = (own.design_effect(rows, tally.clusters, study.alpha) for own in residuals.values())
+    return Effects(of_level, max(of_level, of_slope), max(of_level, of_slope, tally.clusters.typical_row))
 
 
 def _per_class(study: Study, cohort: Cohort, overall: Metrics, curved: set[int]) -> list[ClassResult]:

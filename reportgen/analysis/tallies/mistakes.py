@@ -47,6 +47,9 @@ def worst_mistakes(rows: Rows, task: Task) -> Shortlist | None:
     outcomes = rows.predicted[wrong]
     if rows.confidence is not None:
         sure = rows.confidence[wrong]
+    elif task.label_sets is not None and rows.probabilities is not None:  # of the surest of its wrong labels
+        said = task.label_sets[np.minimum(outcomes, task.outcomes - 1)]
+        sure = (np.abs(~said - rows.probabilities[wrong]) * (said != task.label_sets[rows.truth[wrong]])).max(axis=1)
     elif rows.scores is None or task.label_sets is not None:
         return Shortlist(len(wrong), [_entries(rows, wrong[:LISTED], None)])
     elif task.positive is None:

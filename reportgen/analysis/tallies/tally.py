@@ -25,7 +25,7 @@ from reportgen.analysis.tallies.rows import (
     subsets,
 )
 from reportgen.analysis.task import Task
-from reportgen.passes import Summable
+from reportgen.passes import Summable, summed
 from reportgen.predictions import Batch, Codes, Floats, Mask, Rows
 
 EXACT_SCORES = 12_000_000  # distinct scores of a model that are tallied exactly, shared among its classes
@@ -130,6 +130,9 @@ class Tallier:
         means = {
             key: Moments.of(row_values, rows, task.outcomes) for key, row_values in values if row_values is not None
         }
+        if whole and task.label_sets is not None and rows.probabilities is not None:
+            by_label = _residuals_of_labels(rows, task)
+            return ModelTally(size, actual, of_scored, clusters, confusion, scores, means, residuals=by_label)
         forecast = forecast_of(rows, task) if whole else None
         if forecast is None:
             return ModelTally(size, actual, of_scored, clusters, confusion, scores, means)
@@ -144,6 +147,8 @@ class Tallier:
 
 
 def forecasts_of(tally: ModelTally, task: Task) -> Split | None:
+    if task.label_sets is not None:  # all the labels together
+        return summed(tally.scores) if tally.scores and tally.residuals else None
     is_binary_probability = task.positive is not None and "brier" in tally.means
     return tally.forecasts or (tally.scores[0] if tally.scores and is_binary_probability else None)
 
@@ -159,6 +164,14 @@ def _residuals(stated: Floats, happened: Mask, rows: Rows, task: Task) -> dict[s
         "level": Moments.of(residual, rows, task.outcomes),
         "slope": Moments.of(residual * logits, rows, task.outcomes),
     }
+
+
+def _residuals_of_labels(rows: Rows, task: Task) -> dict[str, Moments]:
+    """A row's labels err together, which the spread of their sum shows against the sum of their squares."""
+    assert rows.probabilities is not None and task.label_sets is not None
+    residuals = task.label_sets[rows.truth] - rows.probabilities
+    sums = {"level": residuals.sum(axis=1), "squares": np.einsum("ij,ij->i", residuals, residuals)}
+    return {name: Moments.of(values, rows, task.outcomes) for name, values in sums.items()}
 
 
 def _ruled_out(rows: Rows, task: Task) -> float:

@@ -52,7 +52,9 @@ def view(page: Page) -> View | None:
 def _reliability(page: Page, model: Model, calibration: Calibration) -> Figure:
     look, bins = page.look(model), calibration.bins
     labels = (
-        ("Stated probability", "Share that are positive") if page.is_binary else ("Confidence", "Share that are right")
+        ("Confidence", "Share that are right")
+        if page.report.task == "multiclass"
+        else ("Stated probability", "Share that are positive")
     )
     with chart(f"Reliability diagram of {model.name}", SMALL, labels, y=(0, 1.14)) as c:
         c.line(BASELINE, [0, 1], [0, 1])

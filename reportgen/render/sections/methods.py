@@ -66,7 +66,7 @@ def _absent(page: Page) -> Iterator[str]:
             if page.is_binary
             else "Add a score for each class for ROC and precision–recall curves."
         )
-    if page.report.task != "multilabel" and not any(model.calibration for model in models):
+    if not any(model.calibration for model in models):
         yield "Add probabilities for calibration."
     if not any(model.slices for model in models):
         yield "Name a column with --slice to see how the models do on parts of the data."

@@ -33,6 +33,8 @@ def _off_by_a_factor(page: Page, model: Model) -> str:
         forecast, seen = rows - forecast, rows - seen
     if page.is_binary:
         what = quoted(page.negative if model.calibration.of_absence else page.report.positive or "")
+    elif page.report.task == "multilabel":
+        what = "a label’s absence" if model.calibration.of_absence else "a label"
     else:
         what = "being wrong" if model.calibration.of_absence else "being right"
     expected = counted(round(forecast), "such row") if forecast >= 1 else "less than one such row"
@@ -56,7 +58,8 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
     stated, seen = percents(*(own / rows for own in events))
     faults = (own for own in page.findings(model, "miscalibrated") if own.subject == [diagnosis])
     degree = next((DEGREES[own.importance] for own in faults), "")
-    positive = quoted(page.report.positive or "")
+    positive = quoted(page.report.positive or "") if page.is_binary else "a label"
+    is_of_events = page.report.task != "multiclass"
     on_average = f"it says {stated} on average, while the true share is {seen}"
     confident = f"it is {stated} sure on average, and right on {seen} of {page.rows_noun}"
     certain, wrong = model.calibration.certain, model.calibration.certain_and_wrong
@@ -75,9 +78,9 @@ def _clause(page: Page, model: Model, diagnosis: Diagnosis) -> str:
         "over_estimates": f"{degree}over-estimates the chance of {positive}: {on_average}",
         "under_estimates": f"{degree}under-estimates the chance of {positive}: {on_average}",
         "over_confident": f"{degree}over-confident: {those} are too close to 0 and 1"
-        if page.is_binary
+        if is_of_events
         else f"{degree}over-confident: {confident}",
         "under_confident": f"{degree}under-confident: {those} could be closer to 0 and 1"
-        if page.is_binary
+        if is_of_events
         else f"{degree}under-confident: {confident}",
     }[diagnosis]

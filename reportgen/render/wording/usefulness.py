@@ -70,6 +70,9 @@ def cheapest_at_best_cut(page: Page) -> Text | None:
     if not (found := page.findings(None, "cheaper_at_best_cut")) or not (cost := found[0].evidence):
         return None
     own, leaders = page.values(found[0].metric or "", cost.value or 0, found[0].reference or 0)
+    if found[0].model == page.leader.name:
+        text = "At its best cut on these rows, {} would cost {} a row in place of {}. To choose one fairly, use {}."
+        return say(text, name(found[0].model), own, leaders, code("--threshold best"))
     return say(
         "That order depends on the thresholds. With each model at its own best cut, {} is the cheapest on these rows: "
         "{} a row against {}. To compare them fairly, use {}.",
