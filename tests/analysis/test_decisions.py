@@ -259,5 +259,5 @@ def test_the_first_screen_states_its_terms_and_only_the_sections_asked_for_follo
     html = reportgen.evaluate(scores(), sections="decision", **options).files(["html"])["report.html"].decode()
     assert re.findall(r'<section id="(\w+)"', html) == ["verdict", "threshold"]
     assert set(re.findall(r'href="#([^"]+)"', html)) <= set(re.findall(r' id="([^"]+)"', html))
-    terms = " ".join(re.findall(r'<p class="terms">(.*)</p>', html))
+    terms = " ".join(re.findall(r'<p class="conditions">(.*)</p>', html))
     assert re.search("chosen on the validation rows.*“y_score” ≥.*A miss costs 8.*where 5.0% of rows", terms)

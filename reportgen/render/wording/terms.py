@@ -8,7 +8,7 @@ from reportgen.render.wording import Text, code, joined, name, names, say
 CHOSEN = frozendict(
     {
         "validation": "chosen on the validation rows",
-        "cross-fit": "cross-fitted: each test row is judged by a cut that was chosen without it",
+        "cross-fit": "cross-fitted so that no row is judged by a cut that it helped to choose",
     }
 )
 
@@ -70,5 +70,5 @@ def _prevalence(page: Page) -> Text | None:
         return None
     positive = page.report.positive or ""
     in_use, tested = percents(page.share_of(positive), design.test_prevalence)
-    text = "Figures are for use where {} of rows are {}; the test set has {}, and calibration is for that."
+    text = "Figures are reweighted for use where {} of rows are {}. Only calibration is for the test set’s {}."
     return say(text, in_use, quoted(positive), tested)
