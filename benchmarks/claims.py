@@ -215,7 +215,7 @@ CASES: dict[Callable[..., Outcomes], list[tuple[Any, ...]]] = {
 }
 
 
-RUNS = {best: 1000, folds: 600, baseline: 600, cut_on_noise: 600, targets: 600}  # 300 of the others
+RUNS = {baseline: 600, best: 500, folds: 300, cut_on_noise: 600, targets: 400}  # 200 of the others
 
 
 def rates(case: tuple[Any, ...], trial: Callable[..., Outcomes], runs: int) -> str:
@@ -231,7 +231,7 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         for trial in (own for own in CASES if own.__name__ in (arguments.claims or [own.__name__])):
             print(f"\n{trial.__name__}, in % of runs. {trial.__doc__}")
-            found = pool.map(partial(rates, trial=trial, runs=arguments.runs or RUNS.get(trial, 300)), CASES[trial])
+            found = pool.map(partial(rates, trial=trial, runs=arguments.runs or RUNS.get(trial, 200)), CASES[trial])
             for case, line in zip(CASES[trial], found, strict=True):
                 print(*case, "|", line, flush=True)
 
