@@ -50,8 +50,8 @@ def baseline(rng: Generator, metric: str, rows: int, prevalence: float, design: 
             frame = pd.DataFrame({"y_true": truth, "y_score": rng.random(rows) + gain * truth / 2})
         frame = frame.assign(g=np.arange(rows), w=rng.lognormal(0, 1, rows))
         frame = frame.loc[frame.index.repeat(rng.integers(1, 10, rows))] if design == "groups" else frame
-        costs = {"cost_fn": 5} if metric == "expected_cost" else {}
-        report = reportgen.evaluate(frame.reset_index(drop=True), metric=metric, **options, **costs).evaluation
+        more = {"cost_fn": 5} if metric == "expected_cost" else {"score_of": True} if "y_score" in frame else {}
+        report = reportgen.evaluate(frame.reset_index(drop=True), metric=metric, **options, **more).evaluation
         outcomes[name] = report.models[0].vs_baseline.verdict == "better"
     return outcomes
 

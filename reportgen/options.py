@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import uuid
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -157,7 +158,9 @@ class Options:
 
     @property
     def class_names(self) -> dict[str, str]:
-        return {label.strip(): name.strip() for label, _, name in (text.partition("=") for text in self.class_name)}
+        texts = (re.split(r",(?=[^,=]+=)", text) if text.count("=") > 1 else [text] for text in self.class_name)
+        pairs = (pair.partition("=") for own in texts for pair in own)
+        return {label.strip(): name.strip() for label, _, name in pairs}
 
     def arguments(self) -> Iterator[str]:
         """The options that shape the figures, as they would be typed. A path keeps its last part only."""

@@ -44,6 +44,7 @@ class Rows:
     strata: Codes | None = None  # a column per `Strata`: the index of the row's value, or -1
     origins: Origins | None = None
     keys: NDArray[np.uint64] | None = None  # a hash of each row's id or line, where thresholds are chosen
+    group_keys: NDArray[np.uint64] | None = None  # the same of its group
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -55,7 +55,6 @@ def _rule(match: re.Match[str]) -> ThresholdRule:
         raise InputError(f"--threshold {text!r} is no target.", f"The targets are {targets}.")
     if not 0 < number < 1:
         raise InputError(
-            f"--threshold {text!r}: no cut can promise that, as a share lies strictly between 0 and 1.",
-            "Write it as 0.05 or as 5%.",
+            f"--threshold {text!r}: that share must lie strictly between 0 and 1.", "Write it as 0.05 or as 5%."
         )
     return ThresholdRule(text, "target" if rate else "flag", number, rate)

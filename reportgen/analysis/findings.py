@@ -81,7 +81,8 @@ def _cheaper(report: Evaluation) -> Iterator[Finding]:
 def _cheaper_at_best_cut(report: Evaluation) -> Iterator[Finding]:
     """A model may lead on cost only because its scores suit the cut that it has; or cost far more than it need."""
     key, leader = EXPECTED_COST, report.ranked[0]
-    if report.metric != key or all(own.operating_point and own.operating_point.rule == "best" for own in report.models):
+    are_chosen = all(own.operating_point and own.operating_point.chosen_on != "given" for own in report.models)
+    if report.metric != key or are_chosen or any(own.unscored for own in report.models):
         return
     at_best = {m.name: (m.thresholds.suggestions[0] if m.thresholds else m).metrics[key] for m in report.ranked}
     cheapest = min(at_best, key=lambda name: round(at_best[name].value or 0, 12))

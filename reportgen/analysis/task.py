@@ -17,10 +17,12 @@ class Task:
     classes: int
     positive: int | None = None
     label_sets: Mask | None = None
+    has_given_shares: bool = False  # of the classes, which then are no matter of chance
 
     @classmethod
     def of(cls, predictions: Predictions) -> Task:
-        return cls(len(predictions.classes), predictions.positive, predictions.label_sets)
+        has_given_shares = bool(predictions.design and predictions.design.test_prevalence)
+        return cls(len(predictions.classes), predictions.positive, predictions.label_sets, has_given_shares)
 
     @property
     def kind(self) -> Literal["binary", "multiclass", "multilabel"]:

@@ -46,7 +46,7 @@ def load(source: Any, options: Options, runner: Runner, watch: Watch, for_a_repo
     """Reads the source by the plan that the options give, or else by one that is inferred."""
     if options.candidate and not options.require:
         raise InputError("--candidate names the model that --require applies to, and no rule is given.")
-    if options.validation and not options.chooses_thresholds:
+    if options.validation and not options.threshold:
         raise InputError("--validation gives rows to choose thresholds on: add a rule, such as --threshold best.")
     inputs, held_out = discover(source), [*discover(_content(own)) for own in options.validation]
     truth = Input("", existing(options.truth_file)) if options.truth_file else None
@@ -106,21 +106,29 @@ class Loader(NamedTuple):
         """Those inputs' rows; or without any, those that a split column of the results marks."""
         request = replace(self.request, slices=(), shown=(), has_rules=False)
         test, plan = loaded.predictions, loaded.plan
+        is_apart = any(not any(map(own.is_same_file, loaded.inputs)) for own in held_out)
+        splits = (
+            {}
+            if is_apart
+            else {own: validation_split(own, layout, self.runner) for own, layout in loaded.inputs.items()}
+        )
+        if splits and all(splits.values()):
+            layouts = {own: layout.having(keep=splits[own]) for own, layout in loaded.inputs.items()}
+            return replace(test, validation=self._replace(request=request)._executed(plan, layouts, []).predictions)
         if held_out:
             own = options_for_validation(options, plan.classes, plan.positive)
             try:
                 found = Loader(held_out, None, request, self.runner).load(own).predictions
             except InputError as error:
-                raise InputError(f"--validation: {error}") from None
+                problem = str(error).partition("\n")[0] if options.truth_file else str(error)
+                advice = "Validation rows hold their own true labels; --truth-file is for the test rows."
+                raise InputError(f"--validation: {problem}", advice * bool(options.truth_file)) from None
             if found.classes != test.classes:
-                raise InputError(f"--validation has the classes {quoted_list(found.classes)}, unlike the test rows.")
+                problem = f"--validation has the classes {quoted_list(found.classes)}, unlike the test rows."
+                raise InputError(problem, "Write the labels alike in both.")
             sources = [structs.replace(own, name=f"{own.name} (validation)") for own in found.sources]
             return replace(test, validation=found, sources=(*test.sources, *sources))
-        splits = {own: validation_split(own, layout, self.runner) for own, layout in loaded.inputs.items()}
-        if not all(splits.values()):
-            return test
-        layouts = {own: layout.having(keep=splits[own]) for own, layout in loaded.inputs.items()}
-        return replace(test, validation=self._replace(request=request)._executed(plan, layouts, []).predictions)
+        return test
 
     def as_inferred(self, options: Options, said: Options) -> Loaded | Question:
         task = Planner(self.inputs, self.truth, said, self.runner).task(options)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.formatting import quoted, quoted_list
+from reportgen.formatting import quoted_list
 from reportgen.loader.execute.classes import Classes
+from reportgen.loader.execute.reshape import counts_of
 from reportgen.loader.infer.names import parse
 from reportgen.loader.infer.sides import role_of_side
-from reportgen.loader.inputs import Input, discover
+from reportgen.loader.inputs import Input, existing
 from reportgen.loader.read.frames import table_of_arrays
 from reportgen.loader.read.parts import Parts
 from reportgen.loader.tables.table import Table
@@ -21,10 +22,14 @@ LAYOUT = "Name the actual classes down the first column, and the predicted ones 
 
 def costs_input(given: Any) -> Input:
     """A path; a frame whose index has the actual classes; or {actual: {predicted: cost}}."""
-    if hasattr(given, "iloc"):
-        given = given.to_dict("index") if given.shape[0] >= given.shape[1] else given
-    if not isinstance(given, Mapping):
-        return discover([given])[0]
+    if isinstance(given, str):
+        return Input("", existing(given))
+    given = given.to_dict("index") if hasattr(given, "iloc") and given.ndim == 2 else given
+    if not (isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values())):
+        raise InputError(
+            "costs= needs the names of the classes.",
+            "Give a path, a pandas frame with the actual classes as its index, or {actual: {predicted: cost}}.",
+        )
     across = dict.fromkeys(key for row in given.values() for key in row)
     columns = {str(key): [row.get(key) for row in given.values()] for key in across}
     return Input("", Parts.of(table_of_arrays("the costs", {"actual": list(map(str, given))} | columns)))
@@ -38,13 +43,11 @@ def costs_in(table: Table, classes: Classes, shown: Sequence[str]) -> Floats:
         raise InputError(f"--costs: {table.name} has the predicted classes in its rows.", LAYOUT)
     rows = _places(down, classes, shown, f"{table.name} has no row")
     used = [columns[place] for place in _places(across, classes, shown, f"{table.name} has no column")]
-    for column in used:
-        if column.numbers is None or not (np.abs(column.numbers[rows]) <= 1e12).all():
-            raise InputError(
-                f"--costs: {table.name} needs a number for each class under {quoted(column.name)}.",
-                "Write 0 for a prediction that costs nothing.",
-            )
-    costs = np.stack([column.numbers[rows] for column in used if column.numbers is not None], axis=1)
+    costs = counts_of([column.take(np.array(rows)) for column in used], whole=False)
+    if costs is None or not (np.abs(costs) <= 1e12).all():
+        raise InputError(
+            f"--costs: {table.name} needs a number in each cell.", "Leave out any currency, and write 0 for no cost."
+        )
     if (costs.diagonal() > costs.min(axis=1)).any() or not np.ptp(costs, axis=1).any():
         raise InputError(
             f"--costs: in {table.name}, a mistake costs less than the right answer, or none costs more.",

@@ -21,6 +21,7 @@ def options_for_validation(options: Options, classes: Sequence[str], positive: s
         truth_file=None,
         split=None,
         fold=NO_COLUMN if options.fold else None,
+        repeat=NO_COLUMN if options.repeat == NO_COLUMN else None,
         slice=(),
         show=(),
         ordered=(),

@@ -91,6 +91,7 @@ def test_each_model_can_have_its_own_threshold():
         ({"validation": two_models(seed=1)}, "add a rule"),
         ({"threshold": "best", "validation": two_models(8, seed=1)}, "It takes 5"),
         ({"threshold": "best", "validation": scores(seed=1)}, "no model “a”"),
+        ({"costs": np.eye(2)}, "needs the names of the classes"),
         ({"prevalence": 5}, "between 0 and 1"),
         ({"class_name": ["1=a", "0=a"]}, "two classes one name"),
         ({"sections": "curvs"}, "Did you mean"),
@@ -222,6 +223,41 @@ def test_another_prevalence_keeps_the_rates_within_a_class_and_the_calibration()
         assert in_use.metrics[key].defined == pytest.approx(tested.metrics[key].defined)
 
 
+def test_a_cross_fitted_cut_is_for_the_prevalence_in_use():
+    flagged = values(evaluation(scores(3000), prevalence=0.02, threshold="flag 5%"))["selection_rate"]
+    assert flagged == pytest.approx(0.05, abs=0.01)
+
+
+def test_a_given_prevalence_is_no_matter_of_chance():
+    report = evaluation(scores(400), threshold=0.193, cost_fn=20, prevalence=0.02)
+    assert report.models[0].metrics["expected_cost"].low > report.baseline.best_rule.value
+    assert report.models[0].vs_baseline.verdict == "worse"
+
+
+def test_a_logit_is_not_taken_for_a_probability():
+    with pytest.raises(InputError, match=r"write --threshold 0\.5"):
+        evaluation(scores().assign(y_score=lambda f: special.logit(f.y_score)), logits=True, threshold=0)
+
+
+def test_validation_rows_are_never_judged():
+    both = pd.concat([scores().assign(split="test"), scores(seed=1).assign(split="val")], ignore_index=True)
+    assert evaluation(both).n == evaluation(both, threshold="best").n == 600
+
+
+def test_groups_on_both_sides_get_a_warning():
+    test, held_out = (scores(seed=seed).assign(g=np.arange(600) // 3) for seed in range(2))
+    assert "in both the validation" in " ".join(
+        evaluation(test, validation=held_out, threshold="best", group="g").warnings
+    )
+
+
+def test_costs_are_read_together(files):
+    assert evaluation(binary(), costs=files({"c.csv": "actual;0;1\n0;0;200\n1;1.000;0,00\n"})).costs == [
+        [0, 200],
+        [1000, 0],
+    ]
+
+
 def test_the_metrics_of_a_scale():
     frame, names = multiclass(300)[["y_true", "y_pred"]], np.array(["none", "mild", "bad", "awful"])
     report, steps = evaluation(frame.map(names.__getitem__), ordered=names, metric="mae"), frame.diff(axis=1).y_pred
@@ -238,7 +274,7 @@ def test_the_metrics_of_a_scale():
 
 def test_the_order_and_names_of_classes_change_no_figure():
     frame = binary()
-    plain, shown = evaluation(frame), evaluation(frame, classes="1,0", class_name={1: "leaves", 0: "stays"})
+    plain, shown = evaluation(frame), evaluation(frame, classes="1,0", class_name="1=leaves, 0=stays")
     assert (shown.classes, shown.positive, shown.baseline.label) == (["leaves", "stays"], "leaves", "stays")
     assert flattened(values(shown)) == pytest.approx(flattened(values(plain)))
 

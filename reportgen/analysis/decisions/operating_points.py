@@ -23,12 +23,12 @@ from reportgen.analysis.tallies.rows import scored
 from reportgen.analysis.tallies.tally import EXACT_PER_CLASS, EXACT_SCORES
 from reportgen.analysis.task import Task
 from reportgen.errors import InputError, did_you_mean
-from reportgen.evaluation import OperatingPoint
+from reportgen.evaluation import Note, OperatingPoint
 from reportgen.formatting import count, counted, exact, quoted, quoted_list
 from reportgen.options import Options
 from reportgen.passes import Summable
-from reportgen.predictions import Batch, Floats, Predictions, Rows
-from reportgen.threshold_rules import ThresholdRule
+from reportgen.predictions import Batch, Floats, Predictions, Rows, Score
+from reportgen.threshold_rules import RATES, ThresholdRule
 
 SIDES = ("positive", "negative")
 FEWEST = 5  # of a class, or the best cut would be that of a row or two
@@ -54,6 +54,7 @@ def decide(predictions: Predictions, options: Options) -> Decided:
     }
     if open_rules := {model: rule for model, rule in rules.items() if model not in given}:
         chooser = _Chooser(predictions, options, open_rules)
+        predictions = replace(predictions, notes=(*predictions.notes, *chooser.notes))
         for model, rule in open_rules.items():
             cuts[model], points[model] = chooser.choose(model, rule)
     return Decided(cut_at(predictions, cuts), points)
@@ -65,7 +66,9 @@ def _rules_by_model(predictions: Predictions, options: Options) -> dict[int, Thr
         if name not in names:
             raise InputError(
                 f"--threshold: there is no model {quoted(name)}.{did_you_mean(name, names)}",
-                f"The models are {quoted_list(names, most=30)}.",
+                f"A target is written '{name} {RATES[name]}= X'."
+                if name in RATES
+                else f"The models are {quoted_list(names, most=30)}.",
             )
     found = {model: rule for model, name in enumerate(names) if (rule := rules.get(name) or rules.get(None))}
     for model, rule in found.items():
@@ -75,9 +78,24 @@ def _rules_by_model(predictions: Predictions, options: Options) -> dict[int, Thr
                 f"--threshold needs scores, and {name} has none.",
                 "Name the column with --score; or give each other model its rule as MODEL=RULE.",
             )
-        if rule.kind == "given" and score.scale != "rank" and not 0 <= rule.number <= 1.1:  # above 1 flags nothing
-            raise InputError(f"--threshold {exact(rule.number)} is outside 0 to 1, and {name} holds probabilities.")
+        if rule.kind == "given":
+            _check_scale(rule, score, name)
     return found
+
+
+def _check_scale(rule: ThresholdRule, score: Score, name: str) -> None:
+    """A number that may be meant on the scale of the column must not pass for a probability."""
+    cut, problem = rule.number, f"--threshold {rule.text}: {name} holds"
+    if score.scale == "probability" and not 0 <= cut <= 1.1:  # just above 1 flags nothing
+        raise InputError(f"--threshold {exact(cut)} is outside 0 to 1, and {name} holds probabilities.")
+    if score.scale == "rank" and rule.text.endswith("%"):
+        raise InputError(f"{problem} raw scores.", "Give the cut as a number on their scale, or write 'flag 5%'.")
+    if score.scale in ("logit", "percent") and not 0 < cut < 1:
+        meant = f"{special.expit(cut):.6g}" if score.scale == "logit" else f"{exact(cut)}%"
+        raise InputError(
+            f"{problem} {'logits' if score.scale == 'logit' else 'percentages'}, and a threshold is a probability.",
+            f"For {exact(cut)} on their own scale, write --threshold {meant}.",
+        )
 
 
 def _by_costs(predictions: Predictions, rules: dict[int, ThresholdRule]) -> Decided:
@@ -156,10 +174,11 @@ class _Chooser:
     def __init__(self, test: Predictions, options: Options, models: Collection[int]) -> None:
         self.test, self.options, validation = test, options, test.validation
         self.counterparts = {model: _counterpart(test, validation, model) if validation else model for model in models}
+        self.notes: list[Note] = []
         if validation:
             model, counterpart = next(iter(self.counterparts.items()))
-            check_apart(test, model, validation, counterpart)
-        source = at_prevalence(validation, options.prevalence) if validation else test
+            self.notes = check_apart(test, model, validation, counterpart)
+        source = at_prevalence(validation or test, options.prevalence)
         summary = partial(_scores_of, set(self.counterparts.values()), Task.of(source), not validation)
         self.columns = source.batches.total(summary).columns
         order = slice(None, None, -1 if test.positive == 0 else 1)

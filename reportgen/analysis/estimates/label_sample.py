@@ -94,6 +94,8 @@ class LabelSample:
                     scale * rng.standard_gamma(shape, (size, len(shape))),
                 ]
             )
+            if self.task.has_given_shares:
+                weight *= self.actual[truth] / sum_by(truth, weight, self.task.outcomes)[:, truth]
             draws.append(statistic(*(table_of_cells(truth, p, weight, self.task) for p in predictions)))
         return np.concatenate(draws, axis=-1)
 

@@ -99,7 +99,8 @@ def classes_worth_a_curve(study: Study) -> set[int]:
 
 def _measure(study: Study, cohort: Cohort) -> tuple[Metrics, Calibration | None]:
     tally, scores, metrics = cohort.tally, cohort.scores, cohort.estimates()
-    if scores and scores.has(BRIER.key) and (reference := study.baseline(tally.scored, True).scores):
+    reference = study.baseline(tally.scored, True).scores if scores and scores.has(BRIER.key) else None
+    if scores and reference and not study.task.has_given_shares:  # it stands among the test set's calibration
         metrics[BRIER_SKILL.key] = brier_skill(scores, reference)
     if (in_use := study.options.prevalence) and PREVALENCE.key in metrics:
         metrics[PREVALENCE.key] = Estimate(in_use, in_use, in_use)

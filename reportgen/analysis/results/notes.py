@@ -44,6 +44,8 @@ def _design_notes(study: Study) -> Iterator[Note]:
     design = study.predictions.design
     if design and design.weight:
         yield Note(f"Rows are weighted by {quoted(design.weight)}, scaled so that counts add up to the rows.", "info")
+    if design and design.test_prevalence and any(LOG_LOSS.key in cohort.tally.means for cohort in study.models):
+        yield Note("The probabilities are not shifted to the prevalence in use, so their losses may be high.", "info")
     if design and design.group:
         groups = count(design.clusters or 0)
         yield Note(f"Intervals and tests count the {groups} groups of {quoted(design.group)} as the evidence.", "info")

@@ -56,11 +56,11 @@ def square_of(table: Table, matrix: Matrix) -> tuple[Floats, list[str], list[str
     return (square, across, across) if len(square) == len(across) and (totals == square.sum(axis=0)).all() else None
 
 
-def counts_of(columns: Sequence[Column]) -> Floats | None:
+def counts_of(columns: Sequence[Column], whole: bool = True) -> Floats | None:
     """Read together, because one cell's spelling settles what a mark in another means."""
     if not all(numerals.is_text(column.cells) for column in columns):
         return side_by_side([column.numbers for column in columns])
-    cells = numerals.numbers(pa.chunked_array([part for c in columns for part in c.cells.chunks]), whole=True)
+    cells = numerals.numbers(pa.chunked_array([part for c in columns for part in c.cells.chunks]), whole=whole)
     return None if cells is None else cells.reshape(len(columns), -1).T
 
 

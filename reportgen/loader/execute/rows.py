@@ -95,6 +95,7 @@ class Decoder:
             strata=strata,
             origins=None if results.layout.count else Origins(shown, range(len(rows))),
             keys=_keys(results) if self.request.needs_keys and not results.layout.count else None,
+            group_keys=id_hashes(rows.find(plan.group, "group")) if self.request.needs_keys and plan.group else None,
         )
         keep = shared.truth < self.classes.blank
         if weight is not None:

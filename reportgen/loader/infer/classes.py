@@ -147,6 +147,7 @@ def positive(task: Task) -> Task | Question | None:
         option = "--threshold" if asked is None else "--positive"
         return Question(
             f"{option} needs two classes, and there are {count(len(names))}: {quoted_list(names)}.",
+            "With --costs, --threshold best predicts the cheapest class for each row." * (asked is None),
             advice=[Advice("missing", name, "to count it as no prediction") for name in never_true[:1]],
         )
     if asked is not None:

@@ -57,8 +57,8 @@ def _with_split(layout: Layout, table: Table, options: Options) -> Layout | Ques
     marking = {c: _meanings(c) for c in table.without(*table.asides) if c not in taken and may_mark_splits(c)}
     asked = folded(options.split) if options.split else None
     training = [column for column, values in marking.items() if any(map(_TRAINING.fullmatch, values))]
-    if options.chooses_thresholds and not options.validation:  # then validation rows are for choosing
-        training += [c for c, own in marking.items() if any(map(is_validation, own)) and any(map(_TEST.fullmatch, own))]
+    tuning = (c for c, own in marking.items() if any(map(is_validation, own)) and any(map(_TEST.fullmatch, own)))
+    training += [column for column in tuning if column not in map(table.get, options.slice)]
     if not (found := [column for column, values in marking.items() if asked in values] or training):
         return layout
     column, values = found[0], marking[found[0]]

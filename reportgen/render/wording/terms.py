@@ -70,5 +70,6 @@ def _prevalence(page: Page) -> Text | None:
         return None
     positive = page.report.positive or ""
     in_use, tested = percents(page.share_of(positive), design.test_prevalence)
-    text = "Figures are reweighted for use where {} of rows are {}. Only calibration is for the test set’s {}."
-    return say(text, in_use, quoted(positive), tested)
+    but = ", and calibration is for that" * any(model.calibration for model in page.models)
+    text = "Figures are reweighted for use where {} of rows are {}. The test set has {}{}."
+    return say(text, in_use, quoted(positive), tested, but)
