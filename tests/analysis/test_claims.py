@@ -101,6 +101,12 @@ def test_models_with_other_folds_get_the_same_allowance_from_their_rows():
     assert wider / plain == pytest.approx(np.sqrt(1 + 5 / 4), rel=1e-3)
 
 
+def test_a_p_too_small_for_the_folds_to_matter_is_the_rows_own():
+    frame = wrong_at(4000, a=np.flatnonzero(np.random.default_rng(0).random(4000) < 0.2))
+    folded, plain = (evaluation(own).models[0].vs_baseline for own in (frame.assign(fold=frame.index // 200), frame))
+    assert folded.p_value == plain.p_value < 1e-100
+
+
 def test_the_folds_of_each_repeat_are_fits_of_their_own():
     frame = pd.concat([cross_validated(seed=seed).assign(id=range(2000), seed=seed) for seed in range(2)])
     model = evaluation(frame.reset_index(drop=True)).models[0]

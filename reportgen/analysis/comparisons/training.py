@@ -148,4 +148,5 @@ def _widened(gap: Difference, training: Variance, alpha: float) -> Difference:
         return wider
     implied = abs(own.value) / z_score(gap.p_value)  # by the rows' own test
     error = implied if gap.p_value > FINEST_P else min(implied, standard_error(gap.estimate, alpha))
-    return wider.no_surer_than(training.p_value(own.value, error), alpha)
+    p_value = training.p_value(own.value, error)
+    return wider.no_surer_than(p_value, alpha) if p_value > FINEST_P else wider
