@@ -215,7 +215,7 @@ CASES: dict[Callable[..., Outcomes], list[tuple[Any, ...]]] = {
 }
 
 
-RUNS = {baseline: 600, best: 500, folds: 300, cut_on_noise: 600, targets: 400}  # 200 of the others
+RUNS = {baseline: 600, best: 500, folds: 300, cut_on_noise: 400, targets: 400, slices: 100}  # else 200
 
 
 def rates(case: tuple[Any, ...], trial: Callable[..., Outcomes], runs: int) -> str:

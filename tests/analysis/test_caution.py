@@ -221,7 +221,7 @@ def test_models_with_different_seeds_get_welchs_test():
 
 
 def test_a_gap_within_the_spread_of_seeds_is_not_established():
-    errors = {"a": [100, 300, 500], "b": [600, 400, 200]}
+    errors = {"a": [100, 300, 500], "b": [800, 250, 400]}
     report = evaluation(seeded(**errors))
     paired = stats.ttest_rel(*(np.divide(counts, 2000) for counts in errors.values()))
     assert report.comparisons[0].p_value == pytest.approx(paired.pvalue, rel=0.02)

@@ -134,7 +134,7 @@ def test_seeds_that_move_both_models_alike_speak_for_the_method():
     assert (standing.established, standing.scope) == (True, "methods")
 
 
-def test_a_lead_that_one_seed_reverses_is_not_established():
+def test_a_lead_that_most_seeds_reverse_is_not_established():
     assert not evaluation(seeded((50, 250), (150, 125), (151, 125))).standing.established
 
 

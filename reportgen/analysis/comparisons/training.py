@@ -45,8 +45,8 @@ class Variance(NamedTuple):
 def allowing_for_training(study: Study, metric: Metric, gap: Difference, *models: Cohort) -> Difference:
     """`models` are the first side, and the second if that is one.
 
-    Cross-validation has no one fitted model, so it always speaks for the method. Repeats do so only if they disagree
-    about the gap: more of them that agree must not weaken what one alone would show.
+    Cross-validation has no one fitted model, so it always speaks for the method. Repeats do so only if half of them
+    disagree about the gap: more repeats must not weaken what one alone would show.
     """
     if (own := gap.estimate.defined) is None:
         return gap
@@ -60,14 +60,14 @@ def allowing_for_training(study: Study, metric: Metric, gap: Difference, *models
         return gap
     if len(gaps := _gaps_by(kind, study, metric, gap, models)) and not np.isnan(gaps).any():
         training = Variance(float(gaps.var(ddof=1)) / len(gaps), len(gaps) - 1, is_of_repeats=True)
-        lowest, highest = float(gaps.min()), float(gaps.max())
+        disagree = bool(np.mean(gaps * own.value <= 0) >= 0.5)
     else:  # each side's repeats against the other side's mean
         training = _of_unpaired(spreads)
         sides = [(side, sign) for side, sign in zip(spreads, (1, -1), strict=False) if side]
         shifts = [sign * (end - side.mean) for side, sign in sides for end in (side.lowest, side.highest)]
-        lowest, highest = own.value + min(shifts), own.value + max(shifts)
+        disagree = min(shifts) <= -own.value <= max(shifts)
     wider = _widened(gap, training, study.alpha)
-    return replace(wider if lowest <= 0 <= highest else gap, p_for_methods=wider.p_value)
+    return replace(wider if disagree else gap, p_for_methods=wider.p_value)
 
 
 def across_folds(study: Study, metric: Metric, model: Cohort, estimate: Estimate) -> Estimate:
